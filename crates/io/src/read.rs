@@ -1,0 +1,43 @@
+//! Reading regular files and listing folders.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// Opens a regular file. A device or a pipe is refused, since reading it might never end.
+pub fn open(path: &Path) -> Result<File, Error> {
+    let failed = |cause| Error::Read { path: path.into(), cause };
+    if !std::fs::metadata(path).map_err(failed)?.is_file() {
+        return Err(Error::NotAFile(path.into()));
+    }
+    File::open(path).map_err(failed)
+}
+
+/// Reads the whole of a regular file.
+pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes).map_err(|cause| Error::Read { path: path.into(), cause })?;
+    Ok(bytes)
+}
+
+/// A path's extension in lower case, or an empty string.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+/// The files below `folder`, lazily and in order of name. Hidden entries are passed over, and links to
+/// folders are not followed.
+pub fn files_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> + Send + use<> {
+    let root = folder.to_owned();
+    walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_map(move |entry| match entry {
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) => (entry.file_type().is_file() || entry.path().is_file()).then(|| Ok(entry.into_path())),
+            Err(error) => Some(Err(Error::Read { path: error.path().unwrap_or(&root).into(), cause: error.into() })),
+        })
+}

@@ -1,0 +1,72 @@
+//! The promise that nothing is lost.
+
+use std::fs;
+use std::io::Write;
+
+use tangentry_io::{Error, Limits, Outputs, Overwrite, Progress, Staged};
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_no_litter() {
+    let folder = tempfile::tempdir().unwrap();
+    let (first, second) = (folder.path().join("a"), folder.path().join("b"));
+    fs::write(&first, "old").unwrap();
+    let mut staged = Staged::default();
+    staged.add(&first, b"new").unwrap();
+    let failed = staged.add_with(&second, |file| file.write_all(b"half").and(Err(std::io::Error::other("full"))));
+    assert!(failed.unwrap_err().to_string().contains("full"));
+    drop(staged);
+    assert_eq!(fs::read(&first).unwrap(), b"old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn new_files_get_the_usual_permissions() {
+    let folder = tempfile::tempdir().unwrap();
+    let (ours, plain) = (folder.path().join("deep/ours"), folder.path().join("plain"));
+    tangentry_io::write(&ours, b"x").unwrap();
+    fs::write(&plain, "x").unwrap();
+    assert_eq!(fs::metadata(ours).unwrap().permissions(), fs::metadata(plain).unwrap().permissions());
+}
+
+#[test]
+fn claims_protect_inputs_and_bystanders_under_any_spelling() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name| folder.path().join(name);
+    fs::write(path("in"), "").unwrap();
+    fs::write(path("other"), "").unwrap();
+    let outputs = |force, in_place| Outputs::new(Overwrite { force, in_place }, [path("in")]);
+
+    assert!(matches!(outputs(true, false).claim_named(&path("new/../in")), Err(Error::WouldReplaceInput(_))));
+    assert!(outputs(false, true).claim_derived(&path("in")).is_ok());
+    assert!(outputs(false, false).claim_named(&path("other")).is_ok());
+    assert!(matches!(outputs(false, true).claim_derived(&path("other")), Err(Error::WouldReplace(_))));
+    assert!(outputs(true, false).claim_derived(&path("other")).is_ok());
+
+    let mut twice = outputs(true, true);
+    twice.claim_derived(&path("out/x")).unwrap();
+    assert!(matches!(twice.claim_derived(&path("out/./x")), Err(Error::Collision(_))));
+}
+
+#[test]
+fn only_regular_files_are_read() {
+    assert!(matches!(tangentry_io::read(&std::env::temp_dir()), Err(Error::NotAFile(_))));
+}
+
+#[test]
+fn limits_name_their_flag() {
+    let limits = Limits::default();
+    assert!(limits.check_image(32768, 8192).is_ok());
+    assert!(limits.check_image(32769, 1).unwrap_err().to_string().contains("--max-side"));
+    assert!(limits.check_image(32768, 8193).unwrap_err().to_string().contains("--max-pixels"));
+}
+
+#[test]
+fn cancelling_a_batch_reaches_its_items() {
+    let batch = Progress::default();
+    batch.begin("files", 2).unwrap();
+    let item = batch.for_item();
+    item.advance(5).unwrap();
+    assert_eq!((batch.stage().done, batch.stage().total), (0, 2));
+    batch.cancel();
+    assert!(item.check().is_err());
+}

@@ -1,0 +1,69 @@
+//! One float as a [`Number`].
+
+use crate::number::forward_operators;
+use crate::{Bundle, Number};
+
+/// One float, for using a formula on a single value. The newtype keeps [`Number`]'s methods off `f32`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scalar(pub f32);
+
+forward_operators!([] Scalar);
+
+impl Number for Scalar {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    fn exp2(self) -> Self {
+        Self(self.0.exp2())
+    }
+
+    #[inline(always)]
+    fn log2(self) -> Self {
+        Self(self.0.log2())
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        self * factor + term
+    }
+
+    #[inline(always)]
+    fn less(self, other: Self) -> bool {
+        self.0 < other.0
+    }
+
+    #[inline(always)]
+    fn select(mask: bool, yes: Self, no: Self) -> Self {
+        if mask { yes } else { no }
+    }
+
+    #[inline(always)]
+    fn when<B: Bundle<Self>>(mask: bool, otherwise: B, then: impl FnOnce() -> B) -> B {
+        if mask { then() } else { otherwise }
+    }
+}

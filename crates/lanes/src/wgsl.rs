@@ -1,0 +1,147 @@
+//! A [`Number`] whose operators write WGSL: running a formula on it records that formula as a shader.
+
+use std::cell::{Cell, RefCell};
+use std::fmt::{self, Display, Write};
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+use crate::{Bundle, Number};
+
+/// The body of one WGSL function, as far as it has been recorded.
+#[derive(Debug, Default)]
+pub struct Recorder {
+    text: RefCell<String>,
+    names: Cell<u32>,
+}
+
+/// A named value in the recorded function. It displays as its name.
+#[derive(Clone, Copy, Debug)]
+pub struct Value<'a> {
+    recorder: &'a Recorder,
+    name: u32,
+}
+
+impl Recorder {
+    /// Records a statement.
+    pub fn line(&self, statement: impl Display) {
+        writeln!(self.text.borrow_mut(), "    {statement}").expect("a string takes any text");
+    }
+
+    /// Gives an expression a name.
+    pub fn value(&self, expression: impl Display) -> Value<'_> {
+        self.declare("let", expression)
+    }
+
+    /// Records a loop that runs `count` times and carries a bundle from each round to the next.
+    pub fn repeat<'a, B: Bundle<Value<'a>>>(
+        &'a self,
+        count: Value<'a>,
+        start: B,
+        round: impl FnOnce(Value<'a>, B) -> B,
+    ) -> B {
+        let carried = self.variables(start);
+        let index = self.declare("var", "0u");
+        self.line(format_args!("for (; {index} < u32({count}); {index}++) {{"));
+        self.close_block(carried, round(index, carried))
+    }
+
+    /// The recorded statements.
+    pub fn text(&self) -> String {
+        self.text.borrow().clone()
+    }
+
+    fn declare(&self, keyword: &str, expression: impl Display) -> Value<'_> {
+        let value = Value { recorder: self, name: self.names.replace(self.names.get() + 1) };
+        self.line(format_args!("{keyword} {value} = {expression};"));
+        value
+    }
+
+    fn variables<'a, B: Bundle<Value<'a>>>(&'a self, values: B) -> B {
+        values.zip(values, |value, _| self.declare("var", value))
+    }
+
+    fn close_block<'a, B: Bundle<Value<'a>>>(&'a self, variables: B, results: B) -> B {
+        // A result may itself be one of the variables, so read them all before assigning any.
+        let results = results.zip(results, |result, _| self.value(result));
+        variables.zip(results, |variable, result| {
+            self.line(format_args!("{variable} = {result};"));
+            variable
+        });
+        self.line("}");
+        variables
+    }
+}
+
+impl<'a> Value<'a> {
+    fn with(self, expression: impl Display) -> Value<'a> {
+        self.recorder.value(expression)
+    }
+}
+
+impl Display for Value<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "v{}", self.name)
+    }
+}
+
+macro_rules! binary {
+    ($($trait:ident $method:ident $symbol:literal $($scalar:ty)?),*) => {$(
+        impl $trait for Value<'_> {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                self.with(format_args!("{self} {} {other}", $symbol))
+            }
+        }
+        $(impl $trait<$scalar> for Value<'_> {
+            type Output = Self;
+            fn $method(self, other: $scalar) -> Self {
+                self.$method(self.constant(other))
+            }
+        })?
+    )*};
+}
+binary!(Add add "+" f32, Sub sub "-" f32, Mul mul "*" f32, Div div "/" f32, BitAnd bitand "&", BitOr bitor "|");
+
+impl Neg for Value<'_> {
+    type Output = Self;
+    fn neg(self) -> Self {
+        self.with(format_args!("-{self}"))
+    }
+}
+
+impl Not for Value<'_> {
+    type Output = Self;
+    fn not(self) -> Self {
+        self.with(format_args!("!{self}"))
+    }
+}
+
+macro_rules! built_in {
+    ($($method:ident($($argument:ident),*) $call:literal),*) => {$(
+        fn $method(self $(, $argument: Self)*) -> Self {
+            self.with(format_args!($call, self $(, $argument)*))
+        }
+    )*};
+}
+
+impl Number for Value<'_> {
+    type Mask = Self;
+
+    built_in!(
+        min(other) "min({}, {})", max(other) "max({}, {})", abs() "abs({})", sqrt() "sqrt({})", exp2() "exp2({})",
+        log2() "log2({})", mul_add(factor, term) "{} * {} + {}", less(other) "{} < {}"
+    );
+
+    fn constant(self, value: f32) -> Self {
+        self.with(format_args!("{value:e}f"))
+    }
+
+    fn select(mask: Self, yes: Self, no: Self) -> Self {
+        mask.with(format_args!("select({no}, {yes}, {mask})"))
+    }
+
+    fn when<B: Bundle<Self>>(mask: Self, otherwise: B, then: impl FnOnce() -> B) -> B {
+        let results = mask.recorder.variables(otherwise);
+        mask.recorder.line(format_args!("if {mask} {{"));
+        mask.recorder.close_block(results, then())
+    }
+}

@@ -1,0 +1,36 @@
+//! The SIMD instance against the standard library, at each level of this CPU.
+
+use tangentry_lanes::fearless_simd::Simd;
+use tangentry_lanes::{Lanes, Level, Number, dispatch};
+
+#[inline(always)]
+fn log_and_exp<S: Simd>(simd: S, x: f32) -> (f32, f32) {
+    let lanes = Lanes::splat(simd, x);
+    (lanes.log2().0[0], (lanes.at_most(100.0) - 50.0).exp2().0[0])
+}
+
+#[test]
+fn log2_and_exp2_are_accurate() {
+    for level in Level::all() {
+        for step in -2000..2000 {
+            let x = 1.01_f32.powi(step);
+            let (log, exp) = dispatch!(level, simd => log_and_exp(simd, x));
+            assert!((log - x.log2()).abs() < 4e-6, "log2({x}) at {}", level.name());
+            assert!((exp / (x.min(100.0) - 50.0).exp2() - 1.0).abs() < 1e-6, "exp2 near {x} at {}", level.name());
+        }
+    }
+}
+
+#[test]
+fn a_branch_changes_only_its_lanes() {
+    let input: [f32; 16] = std::array::from_fn(|lane| lane as f32);
+    for level in Level::all() {
+        let mut output = [0.0; 16];
+        dispatch!(level, simd => {
+            let x = Lanes::load(simd, &input);
+            let x = Lanes::when(x.below(-1.0), x, || unreachable!("no lane takes this branch"));
+            Lanes::when(x.below(2.0), x, || x + 10.0).store(&mut output);
+        });
+        assert_eq!(output[..4], [10.0, 11.0, 2.0, 3.0]);
+    }
+}
