@@ -1,0 +1,44 @@
+//! The camera.
+
+use glam::Vec3;
+
+/// How the world is flattened into the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Through a point.
+    Perspective {
+        /// The vertical field of view in degrees.
+        fov: f32,
+    },
+    /// Along parallel rays.
+    Orthographic {
+        /// The picture's height in metres.
+        height: f32,
+    },
+}
+
+/// A camera. Without an `eye` it frames the whole scene from `azimuth` and `elevation`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The camera's place.
+    pub eye: Option<Vec3>,
+    /// The point in the middle of the picture; by default the middle of the scene.
+    pub target: Option<Vec3>,
+    /// The direction of the picture's top.
+    pub up: Vec3,
+    /// Perspective or orthographic.
+    pub projection: Projection,
+    /// Degrees about +Y: 0 looks from +Z, and 90 from +X.
+    pub azimuth: f32,
+    /// Degrees above the horizon.
+    pub elevation: f32,
+    /// Space left on each side of the framed scene, as a fraction of the picture.
+    pub margin: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        let projection = Projection::Perspective { fov: 30.0 };
+        Self { eye: None, target: None, up: Vec3::Y, projection, azimuth: 25.0, elevation: 15.0, margin: 0.05 }
+    }
+}

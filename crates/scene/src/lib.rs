@@ -1,0 +1,39 @@
+//! A scene as plain data: meshes, materials, lights, a camera, an environment and how to draw them.
+//!
+//! Everything here is in glTF's conventions: right-handed, +Y up, metres, counter-clockwise front faces, and
+//! UVs from the top left of the image. Readers and writers convert at the border.
+//!
+//! It may depend on `tangents`, `maps` and `io`.
+
+/// Declares an enum whose variants have one kebab-case name in flags, scene files and the viewer.
+macro_rules! named {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name $variants
+    };
+}
+
+mod camera;
+mod environment;
+mod light;
+mod material;
+mod mesh;
+mod object;
+mod scene;
+mod settings;
+mod texture;
+
+pub use camera::{Camera, Projection};
+pub use environment::{Anchor, Environment, Sky};
+pub use glam;
+pub use light::{Falloff, Light, LightKind, Projector, ProjectorMode};
+pub use material::{Alpha, Material, Reflects, Relief, ReliefKind, Workflow};
+pub use mesh::Mesh;
+pub use object::{Object, Spin};
+pub use scene::Scene;
+pub use settings::{Background, LightValues, LightingSpace, Pass, Settings, Shading, ToneMap};
+pub use texture::{Channel, Filter, ImageData, ImageSource, Sampler, Texture, Wrap};

@@ -1,0 +1,33 @@
+//! Indexed triangles.
+
+/// Indexed triangles in object space. Each attribute is either empty or as long as `positions`, every index
+/// is in range, and every position is finite.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// Vertex positions.
+    pub positions: Vec<[f32; 3]>,
+    /// Vertex normals. Without them each triangle is flat.
+    pub normals: Vec<[f32; 3]>,
+    /// Tangents as the file stored them, with `B = cross(N, T) * w`. Readers leave missing ones missing.
+    pub tangents: Vec<[f32; 4]>,
+    /// UV sets, with the origin at the top left of the image.
+    pub uvs: Vec<Vec<[f32; 2]>>,
+    /// Linear RGBA vertex colours.
+    pub colors: Vec<[f32; 4]>,
+    /// Three vertex indices for each triangle, counter-clockwise from the front.
+    pub indices: Vec<u32>,
+    /// In ascending order, each triangle that was one quad with the triangle after it in the source file.
+    pub quads: Vec<u32>,
+}
+
+impl Mesh {
+    /// The vertex indices of each triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.indices.as_chunks().0
+    }
+
+    /// One UV set, if the mesh has it.
+    pub fn uv_set(&self, set: usize) -> Option<&[[f32; 2]]> {
+        self.uvs.get(set).map(Vec::as_slice).filter(|uvs| !uvs.is_empty())
+    }
+}

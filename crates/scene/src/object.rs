@@ -1,0 +1,52 @@
+//! A mesh placed in the world.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use crate::Mesh;
+
+/// A steady turn about an axis in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spin {
+    /// The axis's direction; the turn is counter-clockwise as seen from its tip.
+    pub axis: Vec3,
+    /// A point on the axis.
+    pub pivot: Vec3,
+    /// The speed.
+    pub degrees_per_second: f32,
+}
+
+/// One instance of a mesh, with one material.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// The node's name in its file, or empty.
+    pub name: String,
+    /// The geometry, which instances share.
+    pub mesh: Arc<Mesh>,
+    /// An index into [`Scene::materials`](crate::Scene::materials).
+    pub material: usize,
+    /// The placement at time zero.
+    pub world_from_object: Mat4,
+    /// Turns applied after the placement, first to last.
+    pub spins: Vec<Spin>,
+    /// Left out of pictures and jobs, as collision hulls and lower levels of detail are.
+    pub hidden: bool,
+}
+
+impl Object {
+    /// A still, visible object at the origin.
+    pub fn new(mesh: impl Into<Arc<Mesh>>, material: usize) -> Self {
+        let (mesh, world_from_object) = (mesh.into(), Mat4::IDENTITY);
+        Self { name: String::new(), mesh, material, world_from_object, spins: Vec::new(), hidden: false }
+    }
+
+    /// The placement after `seconds`.
+    pub fn world_from_object_at(&self, seconds: f32) -> Mat4 {
+        self.spins.iter().fold(self.world_from_object, |placed, spin| {
+            let angle = (spin.degrees_per_second * seconds).to_radians();
+            let turn = Mat4::from_axis_angle(spin.axis.normalize_or(Vec3::Y), angle);
+            Mat4::from_translation(spin.pivot) * turn * Mat4::from_translation(-spin.pivot) * placed
+        })
+    }
+}

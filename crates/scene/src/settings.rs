@@ -1,0 +1,168 @@
+//! How a scene is drawn. Each field has one name as a scene-file key, a `render` flag and a viewer control.
+
+use glam::Vec3;
+
+use crate::Filter;
+
+named! {
+    /// A shading model.
+    pub enum Shading {
+        /// glTF's metallic-roughness model, lit by the lights and the environment.
+        #[default]
+        Pbr,
+        /// Lambert with a highlight from the reflected light direction.
+        Phong,
+        /// Lambert with a highlight from the half vector.
+        BlinnPhong,
+        /// Ambient and diffuse light only.
+        Lambert,
+        /// The base colour as it is.
+        Unlit,
+        /// A perfect, untinted mirror.
+        Mirror,
+    }
+}
+
+named! {
+    /// What a picture shows. Vectors are in world space.
+    pub enum Pass {
+        /// The lit scene.
+        #[default]
+        Shaded,
+        /// The base colour.
+        Color,
+        /// The normal after normal mapping.
+        Normal,
+        /// The interpolated vertex normal.
+        GeometryNormal,
+        /// The tangent.
+        Tangent,
+        /// The bitangent.
+        Bitangent,
+        /// The tangent's w, +1 or -1, in all three channels.
+        Handedness,
+        /// The UV that the normal map uses, before any texture transform.
+        Uv,
+        /// The position.
+        Position,
+        /// The distance in front of the camera, along its axis.
+        Depth,
+    }
+}
+
+impl Pass {
+    /// Whether the pass holds data, which is never sRGB-encoded or tone-mapped, and not colour.
+    pub fn is_data(self) -> bool {
+        !matches!(self, Self::Shaded | Self::Color)
+    }
+}
+
+named! {
+    /// The space that lighting is computed in.
+    pub enum LightingSpace {
+        /// The mapped normal is taken to the world.
+        #[default]
+        World,
+        /// The light and the eye are taken to the tangent frame.
+        Tangent,
+    }
+}
+
+named! {
+    /// The numbers that lighting works on.
+    pub enum LightValues {
+        /// Linear light.
+        #[default]
+        Linear,
+        /// Gamma-encoded values, as in classic OpenGL programs: textures are not decoded, colours count as
+        /// they are written, and the result is not encoded.
+        Gamma,
+    }
+}
+
+named! {
+    /// How bright values are fitted to the display.
+    pub enum ToneMap {
+        /// Neutral under physically based shading in linear light, unless the output holds floats; else none.
+        #[default]
+        Auto,
+        /// They are clipped.
+        None,
+        /// Khronos PBR Neutral.
+        Neutral,
+    }
+}
+
+/// What shows where there is no object.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Background {
+    /// A colour as the picture shows it: sRGB-encoded, from 0 to 1.
+    Color(Vec3),
+    /// Nothing: alpha is 0.
+    Transparent,
+    /// The sky.
+    Environment,
+}
+
+/// How a scene is drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The shading model of every material that does not name its own.
+    pub shading: Shading,
+    /// The models that the viewer's T key steps through; empty means all.
+    pub shading_cycle: Vec<Shading>,
+    /// What the picture shows.
+    pub pass: Pass,
+    /// Whether colour textures show.
+    pub color_texture: bool,
+    /// Whether normal maps apply.
+    pub normal_mapping: bool,
+    /// Whether every tangent-space map is read with its green the other way.
+    pub flip_green: bool,
+    /// A filter in place of each texture's own.
+    pub filter: Option<Filter>,
+    /// The space that lighting is computed in. Deferred lighting is always in world space.
+    pub lighting_space: LightingSpace,
+    /// The numbers that lighting works on.
+    pub light_values: LightValues,
+    /// Whether opaque surfaces go to a G-buffer and are lit from there.
+    pub deferred: bool,
+    /// Exposure in stops.
+    pub exposure: f32,
+    /// How bright values are fitted to the display.
+    pub tone_map: ToneMap,
+    /// What shows where there is no object.
+    pub background: Background,
+    /// Whether the edges of polygons are drawn.
+    pub edges: bool,
+    /// Whether each vertex's tangent (red), bitangent (green) and normal (blue) are drawn.
+    pub tangent_frames: bool,
+    /// Whether the labelled world axes are drawn.
+    pub axes: bool,
+    /// Whether a grid is drawn on the ground.
+    pub grid: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            shading: Shading::Pbr,
+            shading_cycle: Vec::new(),
+            pass: Pass::Shaded,
+            color_texture: true,
+            normal_mapping: true,
+            flip_green: false,
+            filter: None,
+            lighting_space: LightingSpace::World,
+            light_values: LightValues::Linear,
+            deferred: false,
+            exposure: 0.0,
+            tone_map: ToneMap::Auto,
+            background: Background::Color(Vec3::new(0.2, 0.21, 0.23)),
+            edges: false,
+            tangent_frames: false,
+            axes: false,
+            grid: false,
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Images that are decoded when first needed, and how a material samples them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use glam::Affine2;
+use tangentry_io::Limits;
+use tangentry_maps::{Error, Image};
+
+/// Where an image's pixels come from.
+#[derive(Clone, Debug)]
+pub enum ImageData {
+    /// An image file.
+    File(PathBuf),
+    /// The bytes of an image file, held inside a model.
+    Embedded(Arc<[u8]>),
+    /// Pixels made in memory.
+    Pixels(Arc<Image>),
+}
+
+/// An image, shared by every texture that uses it.
+#[derive(Debug)]
+pub struct ImageSource {
+    /// What reports call the image.
+    pub name: String,
+    /// Where its pixels are.
+    pub data: ImageData,
+    limits: Limits,
+    decoded: OnceLock<Arc<Image>>,
+}
+
+impl ImageSource {
+    /// An image that will be decoded within `limits`.
+    pub fn new(name: impl Into<String>, data: ImageData, limits: Limits) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), data, limits, decoded: OnceLock::new() })
+    }
+
+    /// An image file, which is not opened yet.
+    pub fn from_file(path: &Path, limits: Limits) -> Arc<Self> {
+        Self::new(path.file_name().unwrap_or_default().to_string_lossy(), ImageData::File(path.into()), limits)
+    }
+
+    /// Pixels made in memory.
+    pub fn from_pixels(name: impl Into<String>, image: Image) -> Arc<Self> {
+        Self::new(name, ImageData::Pixels(Arc::new(image)), Limits::default())
+    }
+
+    /// The pixels, decoded on the first call and kept.
+    pub fn image(&self) -> Result<Arc<Image>, Error> {
+        let image = self.image_once()?;
+        Ok(self.decoded.get_or_init(|| image).clone())
+    }
+
+    /// The pixels, for a caller that makes its own copy: they are not kept here.
+    pub fn image_once(&self) -> Result<Arc<Image>, Error> {
+        match (self.decoded.get(), &self.data) {
+            (Some(image), _) | (None, ImageData::Pixels(image)) => Ok(image.clone()),
+            (None, ImageData::File(path)) => tangentry_maps::read(path, &self.limits).map(Arc::new),
+            (None, ImageData::Embedded(bytes)) => tangentry_maps::decode(bytes, &self.name, &self.limits).map(Arc::new),
+        }
+    }
+}
+
+named! {
+    /// What a texture shows outside the unit square.
+    pub enum Wrap {
+        /// It tiles.
+        #[default]
+        Repeat,
+        /// Its edge texels continue.
+        Clamp,
+        /// It tiles, mirrored each time.
+        Mirror,
+    }
+}
+
+named! {
+    /// How texels are blended.
+    pub enum Filter {
+        /// The nearest texel of the full-size image.
+        Nearest,
+        /// Four texels in each of two mip levels.
+        Trilinear,
+        /// Several trilinear samples along a slanted footprint.
+        #[default]
+        Anisotropic,
+    }
+}
+
+/// How a texture is filtered and wrapped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// The filter.
+    pub filter: Filter,
+    /// Wrapping along u and along v.
+    pub wrap: [Wrap; 2],
+}
+
+/// One channel of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the usual channels")]
+pub enum Channel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+}
+
+/// An image laid on a mesh.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    /// The image.
+    pub image: Arc<ImageSource>,
+    /// Which of the mesh's UV sets places it.
+    pub uv_set: usize,
+    /// The texture transform.
+    pub image_from_uv: Affine2,
+    /// Filtering and wrapping.
+    pub sampler: Sampler,
+}
+
+impl From<Arc<ImageSource>> for Texture {
+    fn from(image: Arc<ImageSource>) -> Self {
+        Self { image, uv_set: 0, image_from_uv: Affine2::IDENTITY, sampler: Sampler::default() }
+    }
+}

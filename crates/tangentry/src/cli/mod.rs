@@ -1,0 +1,59 @@
+//! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
+
+mod console;
+mod flags;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use console::Console;
+
+/// How a command ended; the value is its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    /// An error-level fault was found or left.
+    Fault = 1,
+    /// The job, or part of a batch, could not be done.
+    Failed = 2,
+}
+
+/// See, check, fix and make normal maps.
+#[derive(Parser)]
+#[command(name = "tangentry", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    common: flags::Common,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Runs the command with these arguments, the program's name first, and returns its exit status.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let console = Console::new(&cli.common);
+    let status = run_command(cli, &console).unwrap_or_else(|error| {
+        console.error(format_args!("{error:#}"));
+        Status::Failed
+    });
+    status as u8
+}
+
+fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
+    if let Some(threads) = cli.common.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match cli.command {
+        None => Ok(Status::Fine),
+    }
+}

@@ -1,0 +1,9 @@
+//! See, check, fix and make normal maps.
+//!
+//! This crate gathers the others under one name and holds the command.
+
+pub mod cli;
+
+pub use tangentry_io as io;
+pub use tangentry_maps as maps;
+pub use tangentry_scene as scene;
