@@ -25,6 +25,8 @@ mod mesh;
 mod object;
 mod scene;
 mod settings;
+mod shapes;
+mod sky;
 mod texture;
 
 pub use camera::{Camera, Projection};
@@ -36,4 +38,6 @@ pub use mesh::Mesh;
 pub use object::{Object, Spin};
 pub use scene::Scene;
 pub use settings::{Background, LightValues, LightingSpace, Pass, Settings, Shading, ToneMap};
+pub use shapes::Shape;
+pub use sky::{CubeMap, SkyError};
 pub use texture::{Channel, Filter, ImageData, ImageSource, Sampler, Texture, Wrap};

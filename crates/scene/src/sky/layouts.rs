@@ -1,0 +1,67 @@
+//! Skies held in one image, told apart by their proportions.
+
+use std::sync::Arc;
+
+use tangentry_maps::{Image, Samples};
+
+use super::{CubeMap, SkyError, panorama};
+
+/// Faces side by side in a grid of squares.
+struct Layout {
+    columns: usize,
+    rows: usize,
+    /// The column and row of each face.
+    cells: [(usize, usize); 6],
+    /// The face that is stored turned by 180 degrees.
+    turned: Option<usize>,
+}
+
+const LAYOUTS: [Layout; 4] = [
+    Layout { columns: 6, rows: 1, cells: [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0)], turned: None },
+    Layout { columns: 1, rows: 6, cells: [(0, 0), (0, 1), (0, 2), (0, 3), (0, 4), (0, 5)], turned: None },
+    Layout { columns: 4, rows: 3, cells: [(2, 1), (0, 1), (1, 0), (1, 2), (1, 1), (3, 1)], turned: None },
+    Layout { columns: 3, rows: 4, cells: [(2, 1), (0, 1), (1, 0), (1, 2), (1, 1), (1, 3)], turned: Some(5) },
+];
+
+pub(super) fn cube_map(image: &Image, name: &str) -> Result<CubeMap, SkyError> {
+    let Image { width, height, .. } = *image;
+    // Resizing may have left a pixel or two over, which is dropped.
+    let side_in =
+        |layout: &Layout| Some(width / layout.columns).filter(|&side| side > 0 && side == height / layout.rows);
+    if height > 0 && width.abs_diff(2 * height) <= height / 50 {
+        Ok(panorama::cube_map(image))
+    } else if let Some((layout, side)) = LAYOUTS.iter().find_map(|layout| Some((layout, side_in(layout)?))) {
+        Ok(CubeMap::from_faces(side, |face| Arc::new(cut_face(image, layout, side, face))))
+    } else {
+        Err(SkyError::Layout { name: name.into(), width, height })
+    }
+}
+
+fn cut_face(image: &Image, layout: &Layout, side: usize, face: usize) -> Image {
+    let (column, row) = layout.cells[face];
+    let (left, top) = (column * image.width / layout.columns, row * image.height / layout.rows);
+    let starts = (top..top + side).map(|y| (y * image.width + left) * image.channels);
+    let (channels, turned) = (image.channels, layout.turned == Some(face));
+    let samples = match &image.samples {
+        Samples::U8(values) => Samples::U8(copy_rows(values, starts, channels, turned)),
+        Samples::U16(values) => Samples::U16(copy_rows(values, starts, channels, turned)),
+        Samples::F32(values) => Samples::F32(copy_rows(values, starts, channels, turned)),
+    };
+    Image { width: side, height: side, channels, samples }
+}
+
+/// Copies the square whose rows begin at `starts`.
+fn copy_rows<T: Copy>(
+    values: &[T],
+    starts: impl ExactSizeIterator<Item = usize>,
+    channels: usize,
+    turned: bool,
+) -> Vec<T> {
+    let length = starts.len() * channels;
+    let mut square = starts.map(|start| &values[start..start + length]).collect::<Vec<_>>().concat();
+    if turned {
+        square.reverse();
+        square.chunks_exact_mut(channels).for_each(<[T]>::reverse);
+    }
+    square
+}
