@@ -10,4 +10,12 @@ pub enum Error {
     OverLimit { name: String, cause: tangentry_io::OverLimit },
     #[error("{name} is not a readable image: {cause}")]
     Unreadable { name: String, cause: String },
+    #[error("{name} is a Git LFS pointer, not the image itself; run `git lfs pull` to fetch it")]
+    LfsPointer { name: String },
+    #[error("{name} does not end in the extension of a format that can be written; use one of {choices}")]
+    UnknownExtension { name: String, choices: String },
+    #[error("cannot encode the image as {format}: {cause}")]
+    Unwritable { format: crate::Format, cause: String },
+    #[error(transparent)]
+    Cancelled(#[from] tangentry_io::Cancelled),
 }

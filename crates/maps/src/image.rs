@@ -1,5 +1,44 @@
 //! An image in memory, at the depth that it was stored in.
 
+use std::borrow::Cow;
+
+/// How each channel value is stored.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+pub enum Depth {
+    /// 8-bit integers.
+    #[serde(rename = "8")]
+    #[strum(serialize = "8")]
+    U8,
+    /// 16-bit integers.
+    #[serde(rename = "16")]
+    #[strum(serialize = "16")]
+    U16,
+    /// 32-bit floats.
+    #[serde(rename = "32")]
+    #[strum(serialize = "32")]
+    F32,
+}
+
+impl Depth {
+    /// Bytes in one value.
+    pub fn bytes(self) -> usize {
+        1 << self as usize
+    }
+}
+
 /// Interleaved channel values, row by row from the top.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Samples {
@@ -25,6 +64,101 @@ pub struct Image {
 }
 
 impl Image {
+    /// An image of zeros. Its memory is taken from the system only as it is written.
+    pub fn new(width: usize, height: usize, channels: usize, depth: Depth) -> Self {
+        let count = width * height * channels;
+        let samples = match depth {
+            Depth::U8 => Samples::U8(vec![0; count]),
+            Depth::U16 => Samples::U16(vec![0; count]),
+            Depth::F32 => Samples::F32(vec![0.0; count]),
+        };
+        Self { width, height, channels, samples }
+    }
+
+    /// An image of `N` channels whose pixel at column `x` and row `y` is `pixel(x, y)`, computed in parallel.
+    /// At an integer depth, values are clamped to the range from 0 to 1 and rounded.
+    pub fn from_fn<const N: usize>(
+        width: usize,
+        height: usize,
+        depth: Depth,
+        pixel: impl Fn(usize, usize) -> [f32; N] + Sync,
+    ) -> Self {
+        Self::from_rows(width, height, N, depth, |y, row| {
+            for (x, values) in (0..width).map(|x| (x, pixel(x, y))) {
+                for (channel, value) in values.into_iter().enumerate() {
+                    row[if N == 2 { 3 * channel } else { channel }][x] = value;
+                }
+            }
+        })
+    }
+
+    /// How the values are stored.
+    pub fn depth(&self) -> Depth {
+        match self.samples {
+            Samples::U8(_) => Depth::U8,
+            Samples::U16(_) => Depth::U16,
+            Samples::F32(_) => Depth::F32,
+        }
+    }
+
+    /// Whether the last channel is alpha.
+    pub fn has_alpha(&self) -> bool {
+        self.channels.is_multiple_of(2)
+    }
+
+    /// The values as bytes, in this machine's byte order.
+    pub fn bytes(&self) -> &[u8] {
+        match &self.samples {
+            Samples::U8(values) => values,
+            Samples::U16(values) => bytemuck::cast_slice(values),
+            Samples::F32(values) => bytemuck::cast_slice(values),
+        }
+    }
+
+    /// The values as bytes to write to, in this machine's byte order.
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        match &mut self.samples {
+            Samples::U8(values) => values,
+            Samples::U16(values) => bytemuck::cast_slice_mut(values),
+            Samples::F32(values) => bytemuck::cast_slice_mut(values),
+        }
+    }
+
+    /// Bytes in one pixel.
+    pub fn pixel_bytes(&self) -> usize {
+        self.channels * self.depth().bytes()
+    }
+
+    /// The same picture at another depth.
+    pub fn to_depth(&self, depth: Depth) -> Cow<'_, Self> {
+        self.to_layout(self.channels, depth)
+    }
+
+    /// The same picture with other channels and depth. Grey fills RGB, red becomes grey, and new alpha is 1.
+    pub fn to_layout(&self, channels: usize, depth: Depth) -> Cow<'_, Self> {
+        if (channels, depth) == (self.channels, self.depth()) {
+            return Cow::Borrowed(self);
+        }
+        Cow::Owned(Self::from_rows(self.width, self.height, channels, depth, |y, row| self.read_row(y, row)))
+    }
+
+    /// About `side` by `side` pixels spread over the image, for estimates that need not read it all.
+    pub(crate) fn scattered_pixels(&self, side: usize) -> impl Iterator<Item = [f32; 4]> + Clone {
+        let (across, down) = (self.width.min(side), self.height.min(side));
+        (0..across * down).map(move |index| {
+            // Each is moved within its cell, so that a regular pattern cannot hide between them.
+            let jitter = index.wrapping_mul(0x9E37_79B1) & 0xFFFF_FFFF;
+            let place = |cell: usize, cells: usize, size: usize, jitter: usize| {
+                let (start, end) = (cell * size / cells, (cell + 1) * size / cells);
+                start + jitter % (end - start)
+            };
+            self.pixel(
+                place(index % across, across, self.width, jitter >> 8),
+                place(index / across, down, self.height, jitter >> 20),
+            )
+        })
+    }
+
     /// The pixel at column `x` and row `y` as RGBA from 0 to 1. Grey fills RGB; missing alpha is 1.
     #[inline]
     pub fn pixel(&self, x: usize, y: usize) -> [f32; 4] {

@@ -1,13 +1,43 @@
 //! Images, normal maps and height maps: conventions, filters, mips, codecs and evidence from pixels.
 //!
+//! An [`Image`] holds the values that its file stores: no gamma or colour profile is ever applied.
+//!
 //! It may depend on `lanes` and `io`.
+
+/// Declares an enum whose variants have one kebab-case name in flags and reports.
+macro_rules! named {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name $variants
+    };
+}
+
+/// Runs a block of plain loops compiled for the widest vectors that this CPU has.
+macro_rules! vectorized {
+    ($body:expr) => {
+        tangentry_lanes::dispatch!(tangentry_lanes::Level::best(), _simd => $body)
+    };
+}
 
 mod codec;
 mod convention;
+mod edge;
 mod error;
+pub mod height;
 mod image;
+mod packing;
+mod rows;
+mod srgb;
 
-pub use crate::image::{Image, Samples};
-pub use codec::{decode, read};
+pub use crate::image::{Depth, Image, Samples};
+pub use codec::{Format, decode, encode, is_image_path, read, write};
 pub use convention::Green;
+pub use edge::Edge;
 pub use error::Error;
+pub use packing::{Packing, is_grey};
+pub use rows::Row;
+pub use srgb::{linear_to_srgb, srgb_to_linear};

@@ -1,0 +1,90 @@
+//! The formats that the `image` crate reads and writes for us: JPEG, WebP, TGA, PPM, BMP and HDR.
+
+use std::io::Cursor;
+
+use image::codecs::{bmp, hdr, jpeg, pnm, tga, webp};
+use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageResult};
+use tangentry_io::Limits;
+
+use super::{Fault, Format, Sink, TRUNCATED, check_size, invalid};
+use crate::{Depth, Image};
+
+const JPEG_QUALITY: u8 = 95;
+
+pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Image, Fault> {
+    let file = Cursor::new(bytes);
+    let decoder: Box<dyn ImageDecoder> = match format {
+        Format::Jpeg => Box::new(jpeg::JpegDecoder::new(file)?),
+        Format::Webp => Box::new(webp::WebPDecoder::new(file)?),
+        Format::Tga => Box::new(tga::TgaDecoder::new(file)?),
+        Format::Bmp => Box::new(bmp::BmpDecoder::new(file)?),
+        // Without strictness, the signature `#?RGBE` is accepted beside `#?RADIANCE`.
+        Format::Hdr => Box::new(hdr::HdrDecoder::with_strictness(file, false)?),
+        _ => Box::new(pnm::PnmDecoder::new(file)?),
+    };
+    let (width, height) = decoder.dimensions();
+    let (width, height) = check_size(width.into(), height.into(), limits)?;
+    if is_cut_short(bytes, format, width * height) {
+        return invalid(TRUNCATED);
+    }
+    let color = decoder.color_type();
+    let depth = match color.bytes_per_pixel() / color.channel_count() {
+        1 => Depth::U8,
+        2 => Depth::U16,
+        _ => Depth::F32,
+    };
+    let mut image = Image::new(width, height, color.channel_count().into(), depth);
+    decoder.read_image(image.bytes_mut())?;
+    Ok(image)
+}
+
+/// Finds truncation that a decoder would fill with grey, or would find only after taking memory.
+fn is_cut_short(bytes: &[u8], format: Format, pixels: usize) -> bool {
+    match format {
+        // Each block of 64 pixels takes a bit at the very least.
+        Format::Jpeg => pixels / 512 > bytes.len() || !jpeg_has_end(bytes),
+        Format::Webp => u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]) as usize > bytes.len(),
+        // A run of up to 255 pixels takes two bytes.
+        Format::Tga | Format::Bmp => pixels / 128 > bytes.len(),
+        Format::Ppm => pixels / 8 > bytes.len(),
+        _ => false,
+    }
+}
+
+/// Whether an end-of-image marker follows the first scan. One in an earlier segment belongs to a thumbnail.
+fn jpeg_has_end(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    loop {
+        rest = match *rest {
+            [0xFF, 0xDA, ..] => return rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]),
+            [0xFF, 0xC0..=0xFE, high, low, ..] => {
+                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default()
+            }
+            [_, ..] => &rest[1..],
+            [] => return false,
+        }
+    }
+}
+
+pub(super) fn encode(image: &Image, format: Format, mut file: &mut dyn Sink) -> ImageResult<()> {
+    use ExtendedColorType::{L8, La8, Rgb8, Rgb32F, Rgba8};
+    let (bytes, width, height) = (image.bytes(), image.width as u32, image.height as u32);
+    let color = [L8, La8, Rgb8, Rgba8][image.channels - 1];
+    match format {
+        Format::Jpeg => {
+            jpeg::JpegEncoder::new_with_quality(file, JPEG_QUALITY).write_image(bytes, width, height, color)
+        }
+        Format::Webp => webp::WebPEncoder::new_lossless(file).write_image(bytes, width, height, color),
+        Format::Tga => tga::TgaEncoder::new(file).write_image(bytes, width, height, color),
+        Format::Bmp => bmp::BmpEncoder::new(&mut file).write_image(bytes, width, height, color),
+        Format::Hdr => hdr::HdrEncoder::new(file).write_image(bytes, width, height, Rgb32F),
+        _ => Ok(encode_ppm(image, file)?),
+    }
+}
+
+fn encode_ppm(image: &Image, file: &mut dyn Sink) -> std::io::Result<()> {
+    let top = if image.depth() == Depth::U8 { 255 } else { 65535 };
+    write!(file, "P6\n{} {}\n{top}\n", image.width, image.height)?;
+    let mut row = Vec::new();
+    (0..image.height).try_for_each(|y| file.write_all(super::png_encode::big_endian_row(image, y, &mut row)))
+}

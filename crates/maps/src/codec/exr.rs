@@ -1,0 +1,110 @@
+//! OpenEXR, block by block on the shared thread pool.
+
+use std::io::Cursor;
+
+use exr::block::UncompressedBlock;
+use exr::block::lines::LineRef;
+use exr::block::writer::ChunksWriter;
+use exr::meta::BlockDescription;
+use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
+use exr::meta::header::Header;
+use exr::prelude::{Compression, Text, f16};
+use rayon::prelude::*;
+use tangentry_io::Limits;
+
+use super::{Fault, Sink, TRUNCATED, check_size, invalid};
+use crate::{Depth, Image};
+
+/// Blocks that are held in memory at once.
+const WAVE: usize = 32;
+
+pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
+    let reader = exr::block::read(Cursor::new(bytes), false)?;
+    let meta = reader.meta_data().clone();
+    let Some((layer, sources)) = meta.headers.iter().map(picture_channels).enumerate().find(|(_, s)| !s.is_empty())
+    else {
+        return invalid("it has neither R, G and B channels nor a single grey one");
+    };
+    let size = meta.headers[layer].layer_size;
+    let (width, height) = check_size(size.0 as u64, size.1 as u64, limits)?;
+    // Each block has an entry of 8 bytes in the table of offsets.
+    if meta.headers.iter().map(|header| header.chunk_count).sum::<usize>() > bytes.len() / 8 {
+        return invalid(TRUNCATED);
+    }
+    let mut chunks =
+        reader.filter_chunks(false, |_, _, block| block.layer == layer && (block.level.0, block.level.1) == (0, 0))?;
+    let mut image = Image::new(width, height, sources.len(), Depth::F32);
+    let values: &mut [f32] = bytemuck::cast_slice_mut(image.bytes_mut());
+    let channels = &meta.headers[layer].channels;
+    loop {
+        let wave = chunks.by_ref().take(WAVE).collect::<Result<Vec<_>, _>>()?;
+        if wave.is_empty() {
+            return Ok(image);
+        }
+        let blocks = wave.into_par_iter().map(|chunk| UncompressedBlock::decompress_chunk(chunk, &meta, false));
+        for block in blocks.collect::<Result<Vec<_>, _>>()? {
+            for line in block.lines(channels) {
+                let at = line.location;
+                let Some(channel) = sources.iter().position(|&source| source == at.channel) else { continue };
+                let start = (at.position.1 * width + at.position.0) * sources.len() + channel;
+                let targets = values.iter_mut().skip(start).step_by(sources.len());
+                copy_line(line, channels.list[at.channel].sample_type, targets);
+            }
+        }
+    }
+}
+
+/// The indices of the channels that make a picture: RGB, XYZ or one grey channel, then alpha if there is one.
+fn picture_channels(header: &Header) -> Vec<usize> {
+    let names: Vec<_> = header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+    let find = |name: &str| names.iter().position(|other| other.eq_ignore_ascii_case(name));
+    let prefixes = names.iter().map(|name| &name[..name.rfind('.').map_or(0, |dot| dot + 1)]);
+    let colour = std::iter::once("").chain(prefixes).find_map(|prefix| {
+        let all = |letters: &[&str]| {
+            letters.iter().map(|letter| find(&format!("{prefix}{letter}"))).collect::<Option<Vec<_>>>()
+        };
+        let colour = all(&["R", "G", "B"]).or_else(|| all(&["X", "Y", "Z"])).or_else(|| all(&["Y"]));
+        Some(colour?.into_iter().chain(find(&format!("{prefix}A"))).collect())
+    });
+    let grey = || (names.len() == 1).then(|| vec![0]);
+    colour.or_else(grey).filter(|_| !header.deep).unwrap_or_default()
+}
+
+fn copy_line<'a>(line: LineRef, sample_type: SampleType, targets: impl Iterator<Item = &'a mut f32>) {
+    let (halves, words) = (line.value.as_chunks().0, line.value.as_chunks().0);
+    match sample_type {
+        SampleType::F16 => halves.iter().zip(targets).for_each(|(&from, to)| *to = f16::from_ne_bytes(from).into()),
+        SampleType::F32 => words.iter().zip(targets).for_each(|(&from, to)| *to = f32::from_ne_bytes(from)),
+        SampleType::U32 => words.iter().zip(targets).for_each(|(&from, to)| *to = u32::from_ne_bytes(from) as f32),
+    }
+}
+
+pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> exr::error::UnitResult {
+    // A file lists its channels in alphabetical order, which is the reverse of ours.
+    let names: &[&str] = [&["Y"][..], &["A", "Y"], &["B", "G", "R"], &["A", "B", "G", "R"]][image.channels - 1];
+    let channels = names.iter().map(|&name| ChannelDescription::named(name, SampleType::F32)).collect();
+    let mut header = Header::new(Text::from("image"), (image.width, image.height), channels).with_encoding(
+        Compression::ZIP16,
+        BlockDescription::ScanLines,
+        LineOrder::Increasing,
+    );
+    header.own_attributes.layer_name = None;
+    let values: &[f32] = bytemuck::cast_slice(image.bytes());
+    exr::block::write(file, std::iter::once(header).collect(), true, |meta, writer| {
+        let compress = |&(_, index): &(usize, _)| {
+            let block = UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
+                let at = line.location;
+                let start = (at.position.1 * image.width + 1) * image.channels - 1 - at.channel;
+                let sources = values[start..].iter().step_by(image.channels);
+                line.value.as_chunks_mut().0.iter_mut().zip(sources).for_each(|(to, from)| *to = from.to_ne_bytes());
+            });
+            block.compress_to_chunk(&meta.headers)
+        };
+        for wave in meta.enumerate_ordered_header_block_indices().collect::<Vec<_>>().chunks(WAVE) {
+            for (&(position, _), chunk) in wave.iter().zip(wave.par_iter().map(compress).collect::<Vec<_>>()) {
+                writer.write_chunk(position, chunk?)?;
+            }
+        }
+        Ok(())
+    })
+}

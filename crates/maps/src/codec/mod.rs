@@ -1,0 +1,100 @@
+//! Image files to pixels and back.
+
+mod common;
+mod exr;
+mod format;
+mod png;
+mod png_encode;
+mod tiff;
+
+use std::io::{Cursor, Seek, Write};
+use std::path::Path;
+
+use tangentry_io::{Limits, OverLimit};
+
+pub use format::{Format, is_image_path};
+
+use crate::{Error, Image};
+
+/// Why a codec gave up, before the file's name is added.
+enum Fault {
+    OverLimit(OverLimit),
+    Invalid(String),
+}
+
+impl<E: std::error::Error> From<E> for Fault {
+    fn from(error: E) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+fn invalid<T>(cause: impl Into<String>) -> Result<T, Fault> {
+    Err(Fault::Invalid(cause.into()))
+}
+
+const TRUNCATED: &str = "the file ends before its pixels do; copy or export it again";
+
+/// Accepts the size that a header claims, before memory is taken for it.
+fn check_size(width: u64, height: u64, limits: &Limits) -> Result<(usize, usize), Fault> {
+    limits.check_image(width, height).map_err(Fault::OverLimit)?;
+    if width == 0 || height == 0 {
+        return invalid("it has no pixels");
+    }
+    Ok((width.try_into()?, height.try_into()?))
+}
+
+/// Reads an image file.
+pub fn read(path: &Path, limits: &Limits) -> Result<Image, Error> {
+    decode(&tangentry_io::read(path)?, &path.to_string_lossy(), limits)
+}
+
+/// Decodes the bytes of an image file. `name` appears in errors, and its extension identifies a format that
+/// has no signature.
+pub fn decode(bytes: &[u8], name: &str, limits: &Limits) -> Result<Image, Error> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Error::LfsPointer { name: name.into() });
+    }
+    let decoded = match Format::of_file(bytes, name) {
+        _ if bytes.is_empty() => invalid("the file is empty"),
+        None => invalid(format!("it is in none of the formats {}", Format::choices())),
+        Some(Format::Png) => png::decode(bytes, limits),
+        Some(Format::Exr) => exr::decode(bytes, limits),
+        Some(Format::Tiff) => tiff::decode(bytes, limits),
+        Some(format) => common::decode(bytes, format, limits),
+    };
+    decoded.map_err(|fault| match fault {
+        Fault::OverLimit(cause) => Error::OverLimit { name: name.into(), cause },
+        Fault::Invalid(cause) => Error::Unreadable { name: name.into(), cause },
+    })
+}
+
+/// The bytes of a file that holds `image`, at the nearest depth that the format has and without alpha if it has
+/// none. They are the same on any number of threads.
+pub fn encode(image: &Image, format: Format) -> Result<Vec<u8>, Error> {
+    let mut file = Cursor::new(Vec::new());
+    encode_to(image, format, &mut file).map_err(|cause| Error::Unwritable { format, cause: cause.to_string() })?;
+    Ok(file.into_inner())
+}
+
+/// Writes `image` in the format that the extension of `path` names, whole or not at all.
+pub fn write(path: &Path, image: &Image) -> Result<(), Error> {
+    let format = Format::from_path(path)?;
+    Ok(tangentry_io::write_with(path, |file| encode_to(image, format, file))?)
+}
+
+trait Sink: Write + Seek {}
+
+impl<T: Write + Seek> Sink for T {}
+
+fn encode_to(image: &Image, format: Format, file: &mut dyn Sink) -> std::io::Result<()> {
+    if image.width == 0 || image.height == 0 {
+        return Err(std::io::Error::other("it has no pixels"));
+    }
+    let image = image.to_layout(format.nearest_channels(image.channels), format.nearest_depth(image.depth()));
+    match format {
+        Format::Png => png_encode::encode(&image, file),
+        Format::Exr => exr::encode(&image, file).map_err(std::io::Error::other),
+        Format::Tiff => tiff::encode(&image, file).map_err(std::io::Error::other),
+        _ => common::encode(&image, format, file).map_err(std::io::Error::other),
+    }
+}

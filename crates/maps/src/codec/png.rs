@@ -1,0 +1,33 @@
+//! Reading PNG.
+
+use std::io::Cursor;
+
+use png::{BitDepth, Decoder, Transformations};
+use tangentry_io::Limits;
+
+use super::{Fault, TRUNCATED, check_size, invalid};
+use crate::{Depth, Image, Samples};
+
+/// The most that DEFLATE can shrink its input.
+pub(super) const DEFLATE_RATIO: usize = 1032;
+
+pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
+    let mut decoder = Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(Transformations::EXPAND);
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let header = decoder.read_header_info()?;
+    let (width, height) = check_size(header.width.into(), header.height.into(), limits)?;
+    if header.raw_bytes() / DEFLATE_RATIO > bytes.len() {
+        return invalid(TRUNCATED);
+    }
+    let mut reader = decoder.read_info()?;
+    let (color, bits) = reader.output_color_type();
+    let depth = if bits == BitDepth::Sixteen { Depth::U16 } else { Depth::U8 };
+    let mut image = Image::new(width, height, color.samples(), depth);
+    reader.next_frame(image.bytes_mut())?;
+    if let Samples::U16(values) = &mut image.samples {
+        values.iter_mut().for_each(|value| *value = u16::from_be(*value));
+    }
+    Ok(image)
+}

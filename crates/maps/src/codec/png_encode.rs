@@ -1,0 +1,178 @@
+//! Writing PNG in parallel.
+//!
+//! Bands of rows are filtered and deflated on their own. Each ends on a byte boundary, so that together they are
+//! one zlib stream, whose checksum is combined from theirs. A band's size depends on the image alone.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use adler32furious::Adler32;
+use rayon::prelude::*;
+use sirocco::deflate::{Encoder, Flush, Level, compress_bound};
+
+use crate::{Image, Samples};
+
+/// About how many bytes of pixels go in a band: few enough to stay in a core's cache.
+const BAND_BYTES: usize = 1 << 18;
+/// Bands that are held in memory at once.
+const WAVE: usize = 64;
+/// Rows that share one choice of filter.
+const FILTER_RUN: usize = 8;
+
+pub(super) fn encode(image: &Image, file: &mut dyn Write) -> io::Result<()> {
+    write_header(image, file)?;
+    deflate_pixels(image, |data| write_chunk(file, b"IDAT", data))?;
+    write_chunk(file, b"IEND", &[])
+}
+
+/// Writes the signature and the `IHDR` chunk.
+pub(super) fn write_header(image: &Image, file: &mut dyn Write) -> io::Result<()> {
+    let [width, height] = [image.width, image.height].map(|side| (side as u32).to_be_bytes());
+    let (bits, color_type) = (8 * image.depth().bytes() as u8, [0, 4, 2, 6][image.channels - 1]);
+    file.write_all(b"\x89PNG\r\n\x1A\n")?;
+    write_chunk(file, b"IHDR", &[&width[..], &height, &[bits, color_type, 0, 0, 0]].concat())
+}
+
+pub(super) fn write_chunk(file: &mut dyn Write, kind: &[u8; 4], data: &[u8]) -> io::Result<()> {
+    let mut crc = crc32fast::Hasher::new();
+    crc.update(kind);
+    crc.update(data);
+    let (length, crc) = ((data.len() as u32).to_be_bytes(), crc.finalize().to_be_bytes());
+    [&length[..], kind, data, &crc].into_iter().try_for_each(|part| file.write_all(part))
+}
+
+/// Hands the zlib stream of an 8-bit or 16-bit image's filtered rows to `emit`, piece by piece.
+pub(super) fn deflate_pixels(image: &Image, mut emit: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    let line = 1 + image.layout().row_bytes();
+    let rows = BAND_BYTES.div_ceil(line);
+    let bands: Vec<_> = (0..image.height).step_by(rows).map(|top| top..image.height.min(top + rows)).collect();
+    let mut checksum = Adler32::new();
+    for wave in bands.chunks(WAVE) {
+        let deflated: Vec<_> = wave
+            .par_iter()
+            .map_init(Compressor::new, |compressor, band| compressor.band(image, band.clone()))
+            .collect();
+        for (band, (mut data, band_checksum)) in wave.iter().zip(deflated) {
+            checksum.combine(band_checksum, (band.len() * line) as u64);
+            if band.start == 0 {
+                data.splice(..0, [0x78, 0x01]);
+            }
+            if band.end == image.height {
+                data.extend(checksum.checksum().to_be_bytes());
+            }
+            emit(&data)?;
+        }
+    }
+    Ok(())
+}
+
+/// One thread's buffers.
+struct Compressor {
+    encoder: Encoder,
+    filtered: Vec<u8>,
+    deflated: Vec<u8>,
+}
+
+impl Compressor {
+    fn new() -> Self {
+        let encoder = Encoder::new(sirocco::Format::Deflate, Level::FASTEST);
+        Self { encoder, filtered: Vec::new(), deflated: Vec::new() }
+    }
+
+    fn band(&mut self, image: &Image, rows: Range<usize>) -> (Vec<u8>, Adler32) {
+        let flush = if rows.end == image.height { Flush::Finish } else { Flush::Sync };
+        filter_rows(image, rows, &mut self.filtered);
+        let mut checksum = Adler32::new();
+        checksum.update(&self.filtered);
+        // The bound leaves out the marker of a flush.
+        self.deflated.resize(compress_bound(sirocco::Format::Deflate, self.filtered.len()) + 64, 0);
+        self.encoder.reset();
+        let progress = self.encoder.compress(&self.filtered, &mut self.deflated, flush);
+        assert!(!progress.full, "a band deflates within its bound");
+        (progress.output.to_vec(), checksum)
+    }
+}
+
+/// Row `y` with the high byte of each value first, in `buffer` if it has to be copied.
+pub(super) fn big_endian_row<'a>(image: &'a Image, y: usize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    let count = image.width * image.channels;
+    let Samples::U16(values) = &image.samples else { return &image.bytes()[y * count..][..count] };
+    buffer.resize(2 * count, 0);
+    for (pair, value) in buffer.as_chunks_mut().0.iter_mut().zip(&values[y * count..]) {
+        *pair = value.to_be_bytes();
+    }
+    buffer
+}
+
+/// The filters of the PNG specification, by their numbers.
+#[derive(Clone, Copy)]
+enum Filter {
+    Sub = 1,
+    Up = 2,
+    Average = 3,
+    Paeth = 4,
+}
+
+fn filter_rows(image: &Image, rows: Range<usize>, filtered: &mut Vec<u8>) {
+    let (length, step) = (image.layout().row_bytes(), image.pixel_bytes());
+    filtered.resize(rows.len() * (1 + length), 0);
+    let (mut row_buffer, mut above_buffer) = (Vec::new(), Vec::new());
+    let mut filter = Filter::Up;
+    for (index, (y, line)) in rows.zip(filtered.chunks_exact_mut(1 + length)).enumerate() {
+        let row = big_endian_row(image, y, &mut row_buffer);
+        let above = if y == 0 {
+            above_buffer.resize(length, 0);
+            &above_buffer
+        } else {
+            big_endian_row(image, y - 1, &mut above_buffer)
+        };
+        if index % FILTER_RUN == 0 || y == 1 {
+            let choices = [Filter::Up, Filter::Sub, Filter::Average, Filter::Paeth].into_iter();
+            let cost = |filter: &Filter| {
+                filter.apply(row, above, step, &mut line[1..]);
+                magnitude(&line[1..])
+            };
+            filter = choices.min_by_key(cost).unwrap_or(filter);
+        }
+        line[0] = filter as u8;
+        filter.apply(row, above, step, &mut line[1..]);
+    }
+}
+
+/// The sum of the residuals' sizes, which stands in for their cost in bits.
+fn magnitude(residuals: &[u8]) -> u32 {
+    vectorized!(residuals.iter().fold(0, |sum: u32, &byte| sum.wrapping_add((byte as i8).unsigned_abs().into())))
+}
+
+impl Filter {
+    fn apply(self, row: &[u8], above: &[u8], step: usize, residuals: &mut [u8]) {
+        vectorized!(match self {
+            Self::Sub => subtract(row, above, step, residuals, |left, _, _| left),
+            Self::Up => subtract(row, above, step, residuals, |_, up, _| up),
+            Self::Average =>
+                subtract(row, above, step, residuals, |left, up, _| (left & up).wrapping_add((left ^ up) >> 1)),
+            Self::Paeth => subtract(row, above, step, residuals, paeth),
+        })
+    }
+}
+
+#[inline(always)]
+fn subtract(row: &[u8], above: &[u8], step: usize, residuals: &mut [u8], predict: impl Fn(u8, u8, u8) -> u8) {
+    for at in 0..step {
+        residuals[at] = row[at].wrapping_sub(predict(0, above[at], 0));
+    }
+    let neighbours = row.iter().zip(&above[step..]).zip(above);
+    for ((residual, value), ((&left, &up), &corner)) in residuals[step..].iter_mut().zip(&row[step..]).zip(neighbours) {
+        *residual = value.wrapping_sub(predict(left, up, corner));
+    }
+}
+
+/// The neighbour nearest to `left + up - corner`, without leaving 8 bits.
+#[inline(always)]
+fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    // With both on one side of the corner their distances add, and the corner cannot be the nearest.
+    let to_corner = if (up < corner) == (left < corner) { u8::MAX } else { to_left.abs_diff(to_up) };
+    let nearer = if to_left <= to_up { left } else { up };
+    if to_left.min(to_up) <= to_corner { nearer } else { corner }
+}

@@ -1,0 +1,35 @@
+//! The crate's tests, in one binary.
+
+mod codecs;
+mod heights;
+
+use tangentry_maps::{Depth, Image};
+
+/// A repeatable value from 0 to 1 for each `key`.
+fn noise(key: usize) -> f32 {
+    let mixed = (key as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    ((mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 40) as f32 / (1 << 24) as f32
+}
+
+/// An image with smooth parts, flat parts and noise.
+fn varied(width: usize, height: usize, channels: usize, depth: Depth) -> Image {
+    let value = |x: usize, y: usize, channel: usize| match y / 9 % 3 {
+        0 => noise((y * width + x) * 4 + channel),
+        1 => (x + 2 * y + 20 * channel) as f32 % 97.0 / 97.0,
+        _ => 0.25,
+    };
+    let image = Image::from_fn(width, height, depth, |x, y| [0, 1, 2, 3].map(|channel| value(x, y, channel)));
+    image.to_layout(channels, depth).into_owned()
+}
+
+/// The vector that a texel holds.
+fn normal(image: &Image, x: usize, y: usize) -> [f32; 3] {
+    let [r, g, b, _] = image.pixel(x, y);
+    [r, g, b].map(|value| 2.0 * value - 1.0)
+}
+
+/// Every column and row of an image.
+fn places(image: &Image) -> impl Iterator<Item = (usize, usize)> + use<> {
+    let width = image.width;
+    (0..width * image.height).map(move |index| (index % width, index / width))
+}

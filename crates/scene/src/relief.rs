@@ -1,0 +1,106 @@
+//! The normals that a relief stands for, whatever its kind and packing.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use tangentry_maps::height::{BUMP_DEPTH, Kernel, ToNormals, to_normals};
+use tangentry_maps::{Depth, Edge, Error, Green, Image, Packing, is_grey};
+
+use crate::{Relief, ReliefKind, Wrap};
+
+/// The space of the vectors in a normal map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NormalSpace {
+    /// The mesh's tangent frame, with green pointing this way in the picture.
+    Tangent(Green),
+    /// The mesh's own axes.
+    Object,
+}
+
+impl Relief {
+    /// An RGB or RGBA image whose first three channels are x, y and z as `v / 2 + 1 / 2`, and their space.
+    ///
+    /// Neither the strength nor the direction of green is applied. An ordinary normal map is not copied.
+    pub fn normals(&self) -> Result<(Arc<Image>, NormalSpace), Error> {
+        let image = self.texture.image.image_once()?;
+        Ok(match self.kind {
+            ReliefKind::Height { depth } => self.normals_of_heights(&image, depth),
+            ReliefKind::Bump if holds_heights(&image) => self.normals_of_heights(&image, BUMP_DEPTH),
+            ReliefKind::Object => (unpacked(Packing::Rgb, image), NormalSpace::Object),
+            ReliefKind::Tangent | ReliefKind::Bump => {
+                (unpacked(Packing::detect(&image), image), NormalSpace::Tangent(self.green))
+            }
+        })
+    }
+
+    fn normals_of_heights(&self, heights: &Image, depth: f32) -> (Arc<Image>, NormalSpace) {
+        let edges = self.texture.sampler.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => Edge::Wrap,
+            Wrap::Clamp => Edge::Clamp,
+            Wrap::Mirror => Edge::Mirror,
+        });
+        let options = ToNormals { depth, edges, kernel: Kernel::Central, bits: Depth::U16, ..ToNormals::default() };
+        (Arc::new(to_normals(heights, &options)), NormalSpace::Tangent(options.green))
+    }
+}
+
+fn holds_heights(image: &Image) -> bool {
+    is_grey(image)
+}
+
+fn unpacked(packing: Packing, image: Arc<Image>) -> Arc<Image> {
+    match packing.unpack(&image) {
+        Cow::Owned(unpacked) => Arc::new(unpacked),
+        Cow::Borrowed(_) => image,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::{ImageSource, Texture};
+
+    fn relief(kind: ReliefKind, image: Image) -> Relief {
+        Relief { kind, green: Green::Down, ..Texture::from(ImageSource::from_pixels("map", image)).into() }
+    }
+
+    fn assert_normal(relief: &Relief, expected: Vec3, green: Green) {
+        let (image, space) = relief.normals().unwrap();
+        let normal = Vec3::from_slice(&image.pixel(0, 0)) * 2.0 - 1.0;
+        assert!(normal.distance(expected) < 0.01, "{normal} is not {expected}");
+        assert_eq!(space, NormalSpace::Tangent(green));
+    }
+
+    #[test]
+    fn every_packing_gives_the_same_vector() {
+        let (x, y, z) = (0.8, 0.5, 0.9);
+        for texel in [[x, y, z, 1.0], [x, y, z, 0.3], [x, y, 0.0, 1.0], [1.0, y, 0.0, x], [x, x, x, y]] {
+            let map = relief(ReliefKind::Tangent, Image::from_fn(4, 4, Depth::U8, |_, _| texel));
+            assert_normal(&map, Vec3::new(0.6, 0.0, 0.8), Green::Down);
+        }
+    }
+
+    #[test]
+    fn a_two_channel_texel_outside_the_disc_is_normalised() {
+        let image = Image::from_fn(4, 4, Depth::U8, |x, _| if x == 0 { [1.0, 1.0, 0.0] } else { [0.5, 0.5, 0.0] });
+        assert_normal(&relief(ReliefKind::Tangent, image), Vec3::new(0.707, 0.707, 0.0), Green::Down);
+    }
+
+    #[test]
+    fn the_pixels_say_what_a_bump_map_holds() {
+        let normals = Image::from_fn(4, 4, Depth::U8, |_, _| [0.8, 0.5, 0.9]);
+        assert_normal(&relief(ReliefKind::Bump, normals), Vec3::new(0.6, 0.0, 0.8), Green::Down);
+
+        let mut ramp = relief(ReliefKind::Bump, Image::from_fn(100, 4, Depth::F32, |x, _| [x as f32 * 0.75; 3]));
+        ramp.texture.sampler.wrap = [Wrap::Clamp; 2];
+        assert_normal(&ramp, Vec3::new(-0.6, 0.0, 0.8), Green::Up);
+    }
+
+    #[test]
+    fn an_ordinary_map_is_shared() {
+        let map = relief(ReliefKind::Tangent, Image::from_fn(4, 4, Depth::U8, |_, _| [0.5, 0.5, 1.0]));
+        assert!(Arc::ptr_eq(&map.normals().unwrap().0, &map.texture.image.image().unwrap()));
+    }
+}
