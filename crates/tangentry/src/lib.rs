@@ -4,6 +4,7 @@
 
 pub mod cli;
 
+pub use tangentry_formats as formats;
 pub use tangentry_io as io;
 pub use tangentry_maps as maps;
 pub use tangentry_scene as scene;

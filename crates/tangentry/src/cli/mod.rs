@@ -2,6 +2,7 @@
 
 mod console;
 mod flags;
+mod input;
 
 use std::ffi::OsString;
 

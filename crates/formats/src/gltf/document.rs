@@ -1,0 +1,176 @@
+//! A glTF document with its buffers loaded.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
+
+use super::container::{self, Chunks};
+use super::schema::{Buffer, Meshopt, Root};
+use crate::error::{damaged, item};
+use crate::links::{Kind, Link};
+use crate::read::is_lfs_pointer;
+use crate::reader::Reader;
+use crate::{Fault, Warning};
+
+/// Extensions that are honoured, or that do not bear on the picture.
+const SUPPORTED: [&str; 15] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_transform",
+    "MSFT_lod",
+    "MSFT_texture_dds",
+];
+
+/// No meshopt stream grows by more than this when it is decoded.
+const MOST_EXPANSION: usize = 1024;
+
+/// Bytes that are worked out when first needed.
+pub type Lazy = OnceLock<Result<Vec<u8>, Fault>>;
+
+/// A range of the bytes of a file.
+#[derive(Clone, Default)]
+struct Bytes(Arc<Vec<u8>>, Range<usize>);
+
+impl Bytes {
+    fn all(bytes: Vec<u8>) -> Self {
+        let range = 0..bytes.len();
+        Self(Arc::new(bytes), range)
+    }
+}
+
+pub struct Document {
+    pub root: Root,
+    /// The bytes of all the files that make up the document.
+    pub size: usize,
+    buffers: Vec<Bytes>,
+    decoded_views: Vec<Lazy>,
+    pub(super) dense_accessors: Vec<Lazy>,
+    expanded: AtomicUsize,
+}
+
+impl Document {
+    pub fn new(file: Vec<u8>, reader: &mut Reader) -> Result<Self, Fault> {
+        let Chunks { json, binary } = container::split(&file)?;
+        let root = container::parse_root(container::parse_json(&file[json])?)?;
+        check_extensions(&root, reader)?;
+        let file = Arc::new(file);
+        let (mut binary, mut files) = (binary.map(|range| Bytes(file.clone(), range)), HashMap::new());
+        let load = |buffer| load_buffer(buffer, &mut binary, &mut files, reader);
+        let buffers = root.buffers.iter().map(load).collect::<Result<_, _>>()?;
+        Ok(Self {
+            size: file.len() + files.values().map(|bytes| bytes.1.len()).sum::<usize>(),
+            buffers,
+            decoded_views: vec![Lazy::new(); root.buffer_views.len()],
+            dense_accessors: vec![Lazy::new(); root.accessors.len()],
+            expanded: AtomicUsize::new(0),
+            root,
+        })
+    }
+
+    /// Part of a buffer.
+    pub fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Fault> {
+        let Bytes(file, range) = item(&self.buffers, buffer, "buffer")?;
+        let part = file[range.clone()].get(offset..offset.saturating_add(length));
+        part.ok_or_else(|| damaged!("a view reaches past the {} bytes of buffer {buffer}", range.len()))
+    }
+
+    /// The bytes of a buffer view, decompressed.
+    pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        match &view.extensions.meshopt {
+            None => self.bytes(view.buffer, view.byte_offset, view.byte_length),
+            Some(meshopt) => force(&self.decoded_views[index], || self.decode_meshopt(meshopt)),
+        }
+    }
+
+    fn decode_meshopt(&self, view: &Meshopt) -> Result<Vec<u8>, Fault> {
+        let source = self.bytes(view.buffer, view.byte_offset, view.byte_length)?;
+        let length = view.count.saturating_mul(view.byte_stride);
+        if length / MOST_EXPANSION > source.len() {
+            return Err(damaged!("{} bytes of meshopt data claim to hold {length}", source.len()));
+        }
+        self.expand(length)?;
+        let mut bytes = vec![0; length];
+        let mut decode = || {
+            let filter = MeshoptFilter::from_name(view.filter.as_deref().unwrap_or("NONE"))?;
+            let mode = MeshoptMode::from_name(&view.mode)?;
+            decode_buffer_view(&mut bytes, source, mode, filter, view.count, view.byte_stride)
+        };
+        decode().map_err(|cause| damaged!("{cause}"))?;
+        Ok(bytes)
+    }
+
+    /// Accounts for memory that is about to be filled from the buffers. Views may overlap without end, so this
+    /// is what keeps memory in proportion to the files.
+    pub fn expand(&self, bytes: usize) -> Result<(), Fault> {
+        let allowed = self.size.saturating_mul(MOST_EXPANSION).saturating_add(1 << 26);
+        if bytes > allowed || self.expanded.fetch_add(bytes, Relaxed) > allowed - bytes {
+            return Err(damaged!("its {} bytes claim to hold over {allowed}", self.size));
+        }
+        Ok(())
+    }
+}
+
+pub fn force(lazy: &Lazy, fill: impl FnOnce() -> Result<Vec<u8>, Fault>) -> Result<&[u8], Fault> {
+    lazy.get_or_init(fill).as_deref().map_err(Fault::clone)
+}
+
+fn check_extensions(root: &Root, reader: &mut Reader) -> Result<(), Fault> {
+    let unsupported = |name: &&String| !SUPPORTED.contains(&name.as_str());
+    if let Some(name) = root.extensions_required.iter().find(unsupported) {
+        return Err(Fault::RequiredExtension(name.clone()));
+    }
+    let changes_looks = |name: &&String| name.contains("_materials_") || name.contains("_technique");
+    for name in root.extensions_used.iter().filter(unsupported).filter(changes_looks) {
+        reader.warn(Warning::IgnoredExtension { name: name.clone() });
+    }
+    Ok(())
+}
+
+fn load_buffer(
+    buffer: &Buffer,
+    binary_chunk: &mut Option<Bytes>,
+    files: &mut HashMap<PathBuf, Bytes>,
+    reader: &mut Reader,
+) -> Result<Bytes, Fault> {
+    // What a fallback holds comes from the compressed views instead.
+    if buffer.extensions.meshopt.fallback {
+        return Ok(Bytes::default());
+    }
+    let Some(uri) = &buffer.uri else { return Ok(binary_chunk.take().unwrap_or_default()) };
+    if let Some(data) = container::data_of(uri) {
+        return data.map(Bytes::all);
+    }
+    let reference = container::path_of(uri, reader.folder());
+    let fault = |problem: &str| Fault::Buffer { reference: reference.to_string(), problem: problem.into() };
+    let path = match reader.follow(reader.folder(), &reference, Kind::Buffer) {
+        Link::Direct(path) | Link::ByName(path) => path.canonicalize().unwrap_or(path),
+        Link::WrongKind => return Err(fault("is not a regular file whose name ends in .bin, so it is not read")),
+        Link::Dead => return Err(fault("is missing; put it beside the model")),
+    };
+    if !files.contains_key(&path) {
+        let bytes = tangentry_io::read(&path).map_err(|cause| fault(&format!("is unreadable: {cause}")))?;
+        files.insert(path.clone(), Bytes::all(bytes));
+    }
+    let Bytes(file, _) = files[&path].clone();
+    if is_lfs_pointer(&file) {
+        return Err(fault("is a Git LFS pointer; run `git lfs pull`"));
+    } else if file.len() < buffer.byte_length {
+        return Err(fault(&format!("is cut short at {} of {} bytes; copy it again", file.len(), buffer.byte_length)));
+    }
+    Ok(Bytes(file, 0..buffer.byte_length))
+}

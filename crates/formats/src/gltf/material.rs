@@ -1,0 +1,140 @@
+//! Materials, textures and images.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use tangentry_scene::{
+    Alpha, Channel, Filter, ImageData, ImageSource, Material, Relief, Sampler, Shading, Texture, Workflow, Wrap,
+};
+
+use super::container;
+use super::document::Document;
+use super::schema::{self, CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, TextureInfo};
+use crate::error::{damaged, item};
+use crate::links::{Kind, Link};
+use crate::reader::Reader;
+use crate::{Fault, Slot, TextureUse};
+
+/// The document's materials, in its order.
+pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Material>, Fault> {
+    let root = &document.root;
+    let mut textures = Textures { document, reader, embedded: vec![None; root.images.len()] };
+    let convert = |(index, source): (usize, &schema::Material)| {
+        let user = |slot| TextureUse { material: index, material_name: source.name.clone(), slot };
+        material(source, |info, slot| info.as_ref().map_or(Ok(None), |info| textures.texture(info, user(slot))))
+    };
+    let materials = root.materials.iter().enumerate().map(convert).collect();
+    // Images that only an ignored extension uses belong to the model too.
+    for uri in root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:")) {
+        let reference = container::path_of(uri, reader.folder());
+        if let Link::Direct(path) = reader.finder.find(reader.folder(), &reference, Kind::Image) {
+            reader.refer_to(&path);
+        }
+    }
+    materials
+}
+
+/// The material of a primitive that names none.
+pub fn default_material() -> Material {
+    Material { metallic: 1.0, roughness: 1.0, ..Material::default() }
+}
+
+fn material(
+    source: &schema::Material,
+    mut texture: impl FnMut(&Option<TextureInfo>, Slot) -> Result<Option<Texture>, Fault>,
+) -> Result<Material, Fault> {
+    let (extensions, pbr) = (&source.extensions, &source.pbr_metallic_roughness);
+    let reflectance = if let Some(glossy) = &extensions.specular_glossiness {
+        Material {
+            workflow: Workflow::SpecularGlossiness,
+            color: glossy.diffuse_factor.map_or(Vec4::ONE, Vec4::from),
+            color_texture: texture(&glossy.diffuse_texture, Slot::Color)?,
+            specular: glossy.specular_factor.map_or(Vec3::ONE, Vec3::from),
+            specular_texture: texture(&glossy.specular_glossiness_texture, Slot::Specular)?,
+            roughness: 1.0 - glossy.glossiness_factor.unwrap_or(1.0),
+            ..Material::default()
+        }
+    } else {
+        let packed = texture(&pbr.metallic_roughness_texture, Slot::MetallicRoughness)?;
+        Material {
+            color: pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from),
+            color_texture: texture(&pbr.base_color_texture, Slot::Color)?,
+            metallic: pbr.metallic_factor.unwrap_or(1.0),
+            metallic_texture: packed.clone().map(|texture| (texture, Channel::Blue)),
+            roughness: pbr.roughness_factor.unwrap_or(1.0),
+            roughness_texture: packed.map(|texture| (texture, Channel::Green)),
+            ..Material::default()
+        }
+    };
+    let strength = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
+    Ok(Material {
+        name: source.name.clone(),
+        shading: extensions.unlit.map(|_| Shading::Unlit),
+        alpha: match source.alpha_mode.as_str() {
+            "MASK" => Alpha::Mask(source.alpha_cutoff.unwrap_or(0.5)),
+            "BLEND" => Alpha::Blend,
+            _ => Alpha::Opaque,
+        },
+        double_sided: source.double_sided,
+        relief: texture(&source.normal_texture, Slot::Normal)?.map(|texture| Relief { strength, ..texture.into() }),
+        occlusion_strength: source.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0),
+        occlusion_texture: texture(&source.occlusion_texture, Slot::Occlusion)?.map(|texture| (texture, Channel::Red)),
+        emission: Vec3::from(source.emissive_factor) * extensions.emissive_strength.emissive_strength.unwrap_or(1.0),
+        emission_texture: texture(&source.emissive_texture, Slot::Emission)?,
+        ..reflectance
+    })
+}
+
+struct Textures<'a, 'r> {
+    document: &'a Document,
+    reader: &'a mut Reader<'r>,
+    embedded: Vec<Option<Arc<ImageSource>>>,
+}
+
+impl Textures<'_, '_> {
+    fn texture(&mut self, info: &TextureInfo, user: TextureUse) -> Result<Option<Texture>, Fault> {
+        let root = &self.document.root;
+        let texture = item(&root.textures, info.index, "texture")?;
+        let Some(source) = texture.source.or(texture.extensions.webp.source).or(texture.extensions.dds.source) else {
+            return Ok(None);
+        };
+        let sampler = texture.sampler.map(|sampler| item(&root.samplers, sampler, "sampler")).transpose()?;
+        let transform = &info.extensions.transform;
+        let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
+        Ok(self.image(source, user)?.map(|image| Texture {
+            image,
+            uv_set: info.uv_set(),
+            // The extension's angle is counter-clockwise in a picture whose v points down.
+            image_from_uv: Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into()),
+            sampler: sampler.map(convert_sampler).unwrap_or_default(),
+        }))
+    }
+
+    fn image(&mut self, index: usize, user: TextureUse) -> Result<Option<Arc<ImageSource>>, Fault> {
+        let image = item(&self.document.root.images, index, "image")?;
+        if self.embedded[index].is_none() {
+            let folder = self.reader.folder();
+            let bytes: Arc<[u8]> = match (image.buffer_view, &image.uri) {
+                (Some(view), _) => self.document.view(view)?.into(),
+                (None, Some(uri)) => match container::data_of(uri) {
+                    Some(data) => data?.into(),
+                    None => return Ok(self.reader.linked_image(folder, &container::path_of(uri, folder), user)),
+                },
+                (None, None) => return Err(damaged!("image {index} has no data")),
+            };
+            self.document.expand(bytes.len())?;
+            let name = if image.name.is_empty() { format!("image {index}") } else { image.name.clone() };
+            self.embedded[index] = Some(ImageSource::new(name, ImageData::Embedded(bytes), self.reader.options.limits));
+        }
+        Ok(self.embedded[index].clone())
+    }
+}
+
+fn convert_sampler(sampler: &schema::Sampler) -> Sampler {
+    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
+        CLAMP_TO_EDGE => Wrap::Clamp,
+        MIRRORED_REPEAT => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    Sampler { filter: if sampler.mag_filter == NEAREST { Filter::Nearest } else { Filter::default() }, wrap }
+}

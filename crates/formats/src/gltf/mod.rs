@@ -1,0 +1,15 @@
+//! glTF 2.0 and GLB, after the Khronos specification and its registry of extensions.
+
+mod accessor;
+mod container;
+mod document;
+mod draco;
+mod geometry;
+mod material;
+mod nodes;
+mod pose;
+mod scene;
+mod schema;
+
+pub(crate) use document::Document;
+pub(crate) use scene::scene;

@@ -1,0 +1,20 @@
+//! Model files to and from a [`Scene`](tangentry_scene::Scene): glTF, GLB, OBJ, FBX, PLY and STL.
+//!
+//! Readers convert to the scene's conventions. They decode no image and generate no tangent: both wait until
+//! something needs them.
+//!
+//! It may depend on `scene`, `maps`, `tangents` and `io`.
+
+mod error;
+mod gltf;
+mod hidden;
+mod links;
+mod options;
+mod read;
+mod reader;
+mod warning;
+
+pub use error::{Error, Fault};
+pub use options::{NormalMapOverride, ReadOptions};
+pub use read::{Format, Loaded, is_model_path, read_model};
+pub use warning::{Slot, TextureUse, Warning};

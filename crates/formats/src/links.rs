@@ -1,0 +1,150 @@
+//! Following a model's references to other files, as they were saved on other people's machines.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+
+/// The kind of file that a reference is expected to lead to. It leads to no other, so that a model cannot get
+/// the bytes of a private file copied into an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Image,
+    Buffer,
+    #[expect(dead_code)]
+    MaterialLibrary,
+}
+
+impl Kind {
+    fn accepts(self, path: &Path) -> bool {
+        // A symbolic link is judged by what it leads to.
+        let Ok(target) = path.canonicalize() else { return false };
+        let extension = tangentry_io::extension(&target);
+        match self {
+            Self::Image => IMAGE_EXTENSIONS.contains(&extension.as_str()) || has_image_signature(&target),
+            Self::Buffer => matches!(extension.as_str(), "bin" | "glbin" | "glbuf"),
+            Self::MaterialLibrary => extension == "mtl",
+        }
+    }
+}
+
+const IMAGE_EXTENSIONS: [&str; 17] = [
+    "png", "jpg", "jpeg", "webp", "tga", "ppm", "pgm", "pbm", "pnm", "pam", "bmp", "tif", "tiff", "exr", "hdr", "dds",
+    "ktx2",
+];
+
+fn has_image_signature(path: &Path) -> bool {
+    let mut start = [0; 12];
+    tangentry_io::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok()) && media_type(&start).is_some()
+}
+
+/// The media type of an image that glTF can hold, from its first bytes.
+pub(crate) fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xFF, 0xD8, 0xFF, ..] => Some("image/jpeg"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Some("image/webp"),
+        [0xAB, b'K', b'T', b'X', ..] => Some("image/ktx2"),
+        [b'D', b'D', b'S', b' ', ..] => Some("image/vnd-ms.dds"),
+        _ => None,
+    }
+}
+
+/// Where a reference led.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Link {
+    /// To the file that it names, backslashes and letter case aside.
+    Direct(PathBuf),
+    /// To a file of the same name in another folder.
+    ByName(PathBuf),
+    /// To something that is not of the kind expected.
+    WrongKind,
+    /// Nowhere.
+    Dead,
+}
+
+/// Finds the files that one model refers to.
+pub(crate) struct Finder {
+    folder: PathBuf,
+    texture_folders: Vec<PathBuf>,
+    /// The entries of each folder seen so far, by their names in lower case.
+    listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
+    /// The same for all that lies below the texture folders.
+    below: Option<HashMap<String, PathBuf>>,
+}
+
+impl Finder {
+    pub fn new(model: &Path, texture_folders: &[PathBuf]) -> Self {
+        let (listings, texture_folders) = (HashMap::new(), texture_folders.to_vec());
+        Self { folder: folder_of(model).into(), texture_folders, listings, below: None }
+    }
+
+    /// Follows a reference that was written in a file in the folder `from`.
+    pub fn find(&mut self, from: &Path, reference: &str, kind: Kind) -> Link {
+        let reference = reference.replace('\\', "/");
+        // On Windows, so much as opening `//host/share` goes to the network.
+        let direct = if reference.starts_with("//") { None } else { self.follow(from, Path::new(&reference)) };
+        match direct {
+            Some(path) if path.is_file() && kind.accepts(&path) => Link::Direct(path),
+            _ => match self.by_name(file_name(&reference), kind) {
+                Some(path) => Link::ByName(path),
+                None if direct.is_some() => Link::WrongKind,
+                None => Link::Dead,
+            },
+        }
+    }
+
+    /// The folders in which a dead link is sought, in order.
+    pub fn folders(&mut self) -> Vec<PathBuf> {
+        let folder = self.folder.clone();
+        let own = if folder.as_os_str().is_empty() { ".".into() } else { folder.clone() };
+        let beside = ["textures", "../textures"].map(|name| self.follow(&folder, Path::new(name)));
+        self.texture_folders.iter().cloned().chain([own]).chain(beside.into_iter().flatten()).collect()
+    }
+
+    fn by_name(&mut self, name: &str, kind: Kind) -> Option<PathBuf> {
+        let fits = |path: &PathBuf| path.is_file() && kind.accepts(path);
+        let near = self.folders().iter().find_map(|folder| self.follow(folder, Path::new(name)).filter(fits));
+        near.or_else(|| {
+            let files = self.texture_folders.iter().flat_map(|folder| tangentry_io::files_under(folder).flatten());
+            self.below.get_or_insert_with(|| by_lower_name(files)).get(&name.to_lowercase()).cloned().filter(fits)
+        })
+    }
+
+    /// The existing path that `relative` names from `from`, in whatever letter case.
+    fn follow(&mut self, from: &Path, relative: &Path) -> Option<PathBuf> {
+        relative.components().try_fold(from.to_owned(), |folder, component| match component {
+            Component::CurDir => Some(folder),
+            Component::Normal(name) if !folder.join(name).exists() => {
+                let listing = self.listings.entry(folder).or_insert_with_key(|folder| list(folder));
+                listing.get(&name.to_string_lossy().to_lowercase()).cloned()
+            }
+            _ => Some(folder.join(component)),
+        })
+    }
+}
+
+fn list(folder: &Path) -> HashMap<String, PathBuf> {
+    let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
+    paths.sort();
+    by_lower_name(paths.into_iter())
+}
+
+/// The first path of each name.
+fn by_lower_name(paths: impl Iterator<Item = PathBuf>) -> HashMap<String, PathBuf> {
+    let mut named = HashMap::new();
+    for path in paths {
+        named.entry(path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()).or_insert(path);
+    }
+    named
+}
+
+/// The last part of a reference from any system.
+pub(crate) fn file_name(reference: &str) -> &str {
+    reference.rsplit(['/', '\\']).next().unwrap_or(reference)
+}
+
+/// The folder that holds a file; it is empty for a bare name.
+pub(crate) fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(Path::new(""))
+}

@@ -1,0 +1,56 @@
+//! How a model is read.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use tangentry_io::{Limits, Progress};
+
+/// How a model is read.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// The largest input that is accepted.
+    pub limits: Limits,
+    /// Folders in which a dead texture link is sought by file name, before those beside the model.
+    pub texture_folders: Vec<PathBuf>,
+    /// Normal maps to use instead of the model's own.
+    pub normal_maps: Vec<NormalMapOverride>,
+    /// Reports progress, and cancels.
+    pub progress: Progress,
+}
+
+/// A normal map for one material or for all. It parses from `[MATERIAL=]IMAGE`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NormalMapOverride {
+    /// The material's name, or the number of one that has no name. `None` means every material that no other
+    /// override names.
+    pub material: Option<String>,
+    /// The image file.
+    pub image: PathBuf,
+}
+
+impl NormalMapOverride {
+    pub(crate) fn names(&self, index: usize, name: &str) -> bool {
+        self.material.as_ref().is_some_and(|wanted| *wanted == material_label(index, name))
+    }
+}
+
+/// What a user calls a material: its name, or its number if it has none.
+pub(crate) fn material_label(index: usize, name: &str) -> String {
+    if name.is_empty() { index.to_string() } else { name.into() }
+}
+
+impl FromStr for NormalMapOverride {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        // A file's own name may hold an equals sign.
+        let (material, image) = match text.split_once('=').filter(|_| !Path::new(text).is_file()) {
+            Some((material, image)) => (Some(material), image),
+            None => (None, text),
+        };
+        if image.is_empty() || material == Some("") {
+            return Err("expected IMAGE or MATERIAL=IMAGE".into());
+        }
+        Ok(Self { material: material.map(Into::into), image: image.into() })
+    }
+}

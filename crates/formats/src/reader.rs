@@ -1,0 +1,189 @@
+//! What the readers of every format share: textures, warnings, limits and the list of files.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tangentry_io::Limits;
+use tangentry_scene::{ImageSource, Mesh, Relief, ReliefKind, Scene, Texture};
+
+use crate::links::{Finder, Kind, Link, folder_of};
+use crate::options::material_label;
+use crate::{Error, Fault, Loaded, ReadOptions, Slot, TextureUse, Warning};
+
+/// An object takes about as much memory as this many triangles.
+const TRIANGLES_PER_OBJECT: u64 = 50;
+
+/// The state of reading one file.
+pub(crate) struct Reader<'a> {
+    pub path: &'a Path,
+    pub options: &'a ReadOptions,
+    pub finder: Finder,
+    images: HashMap<PathBuf, Arc<ImageSource>>,
+    warnings: Vec<Warning>,
+    warned: HashSet<String>,
+    files: Vec<PathBuf>,
+    non_finite_triangles: usize,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts on the file at `path`, once the files and folders that `options` name prove to exist.
+    pub fn new(path: &'a Path, options: &'a ReadOptions) -> Result<Self, Error> {
+        for normal_map in &options.normal_maps {
+            tangentry_io::open(&normal_map.image)?;
+        }
+        for folder in &options.texture_folders {
+            std::fs::read_dir(folder).map_err(|cause| tangentry_io::Error::Read { path: folder.clone(), cause })?;
+        }
+        options.progress.begin("reading the model", 0)?;
+        Ok(Self {
+            path,
+            options,
+            finder: Finder::new(path, &options.texture_folders),
+            images: HashMap::new(),
+            warnings: Vec::new(),
+            warned: HashSet::new(),
+            files: vec![path.into()],
+            non_finite_triangles: 0,
+        })
+    }
+
+    pub fn folder(&self) -> &'a Path {
+        folder_of(self.path)
+    }
+
+    /// Notes a warning, once.
+    pub fn warn(&mut self, warning: Warning) {
+        if self.warned.insert(format!("{warning:?}")) {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Follows a reference written in a file in the folder `from`, and notes the file that it leads to.
+    pub fn follow(&mut self, from: &Path, reference: &str, kind: Kind) -> Link {
+        let link = self.finder.find(from, reference, kind);
+        if let Link::ByName(used) = &link {
+            self.warn(Warning::Relinked { reference: reference.into(), used: used.clone() });
+        }
+        if let Link::Direct(path) | Link::ByName(path) = &link {
+            self.refer_to(path);
+        }
+        link
+    }
+
+    /// Notes a file that the model needs.
+    pub fn refer_to(&mut self, path: &Path) {
+        self.files.push(path.into());
+    }
+
+    /// The image that a reference in the folder `from` leads to, or `None` after a warning.
+    pub fn linked_image(&mut self, from: &Path, reference: &str, user: TextureUse) -> Option<Arc<ImageSource>> {
+        // Standing in here, rather than at the end, keeps the placement and strength that go with a dead link.
+        if let Some(image) = self.normal_map(user.material, &user.material_name).filter(|_| user.slot == Slot::Normal) {
+            if let Link::Direct(replaced) = self.finder.find(from, reference, Kind::Image) {
+                self.refer_to(&replaced);
+            }
+            return Some(self.image_file(image));
+        }
+        let warning = match self.follow(from, reference, Kind::Image) {
+            Link::Direct(path) | Link::ByName(path) => return Some(self.image_file(&path)),
+            Link::WrongKind => Warning::NotAnImage { reference: reference.into(), user },
+            Link::Dead => Warning::MissingTexture { reference: reference.into(), user, sought: self.finder.folders() },
+        };
+        self.warn(warning);
+        None
+    }
+
+    /// The one source for an image file, however often it is used.
+    pub fn image_file(&mut self, path: &Path) -> Arc<ImageSource> {
+        self.refer_to(path);
+        let key = path.canonicalize().unwrap_or_else(|_| path.into());
+        self.images.entry(key).or_insert_with(|| ImageSource::from_file(path, self.options.limits)).clone()
+    }
+
+    /// The image that the options put in a material's normal slot.
+    fn normal_map(&self, index: usize, name: &str) -> Option<&'a Path> {
+        let maps = &self.options.normal_maps;
+        let named = maps.iter().rfind(|map| map.names(index, name));
+        named.or_else(|| maps.iter().rfind(|map| map.material.is_none())).map(|map| map.image.as_path())
+    }
+
+    /// Accepts or refuses the size of a scene that is about to be built.
+    pub fn check_size(&self, objects: u64, triangles: u64) -> Result<(), Fault> {
+        let limits = &self.options.limits;
+        limits.check_triangles(triangles)?;
+        let limit = limits.triangles.max(Limits::default().triangles) / TRIANGLES_PER_OBJECT;
+        if objects > limit { Err(Fault::TooManyObjects { found: objects, limit }) } else { Ok(()) }
+    }
+
+    /// Counts triangles that [`drop_non_finite`] left out.
+    pub fn left_out(&mut self, triangles: usize) {
+        self.non_finite_triangles += triangles;
+    }
+
+    /// Ends the reading of a model, which must have triangles.
+    pub fn finish_model(self, scene: Result<Scene, Fault>) -> Result<Loaded, Error> {
+        match scene.map_err(|fault| fault.at(self.path))? {
+            scene if !scene.objects.is_empty() => self.finish(scene),
+            _ if self.non_finite_triangles == 0 => Err(Fault::NoTriangles.at(self.path)),
+            _ => Err(Fault::Damaged("every triangle has a position that is not a finite number".into()).at(self.path)),
+        }
+    }
+
+    /// Applies the options' normal maps and gathers the result.
+    pub fn finish(mut self, mut scene: Scene) -> Result<Loaded, Error> {
+        self.override_normal_maps(&mut scene).map_err(|fault| fault.at(self.path))?;
+        if self.non_finite_triangles > 0 {
+            self.warn(Warning::NonFinitePositions { count: self.non_finite_triangles });
+        }
+        let mut seen = HashSet::new();
+        self.files.retain(|file| seen.insert(file.clone()));
+        Ok(Loaded { scene, warnings: self.warnings, files: self.files })
+    }
+
+    fn override_normal_maps(&mut self, scene: &mut Scene) -> Result<(), Fault> {
+        let materials = || scene.materials.iter().map(|material| &material.name).enumerate();
+        for map in &self.options.normal_maps {
+            if let Some(name) = map.material.clone()
+                && !materials().any(|(index, name)| map.names(index, name))
+            {
+                let known = materials().map(|(index, name)| material_label(index, name)).collect();
+                return Err(Fault::NoSuchMaterial { name, known });
+            }
+        }
+        for (index, material) in scene.materials.iter_mut().enumerate() {
+            let Some(path) = self.normal_map(index, &material.name) else { continue };
+            let image = self.image_file(path);
+            // A map that the model never had is laid as its colour is.
+            let laid = material.color_texture.clone().unwrap_or_else(|| image.clone().into());
+            let old = material.relief.take().unwrap_or_else(|| laid.into());
+            material.relief =
+                Some(Relief { texture: Texture { image, ..old.texture }, kind: ReliefKind::Tangent, ..old });
+        }
+        Ok(())
+    }
+}
+
+/// Makes every position finite, by leaving out the triangles that touch one that is not. Returns their number.
+pub(crate) fn drop_non_finite(mesh: &mut Mesh) -> usize {
+    // Not `all`, whose early exit stops the loop from being vectorised.
+    if mesh.positions.as_flattened().iter().fold(true, |all, value| all & value.is_finite()) {
+        return 0;
+    }
+    let finite = |position: &[f32; 3]| position.iter().all(|value| value.is_finite());
+    let (mut indices, mut quads, mut previous_kept) = (Vec::new(), Vec::new(), false);
+    for (number, triangle) in mesh.triangles().iter().enumerate() {
+        let kept = triangle.iter().all(|&vertex| finite(&mesh.positions[vertex as usize]));
+        if kept && previous_kept && mesh.quads.binary_search(&(number as u32 - 1)).is_ok() {
+            quads.push(indices.len() as u32 / 3 - 1);
+        }
+        indices.extend(triangle.iter().filter(|_| kept));
+        previous_kept = kept;
+    }
+    let dropped = (mesh.indices.len() - indices.len()) / 3;
+    (mesh.indices, mesh.quads) = (indices, quads);
+    // A vertex that no triangle uses must not stretch the bounding box either.
+    let stand_in = mesh.positions.iter().copied().find(finite).unwrap_or_default();
+    mesh.positions.iter_mut().filter(|position| !finite(position)).for_each(|position| *position = stand_in);
+    dropped
+}

@@ -1,0 +1,71 @@
+//! What was missing, repaired or passed over in a model that could still be used.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// What a material uses a texture for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+#[allow(missing_docs, reason = "named after the fields of a material")]
+pub enum Slot {
+    Color,
+    Opacity,
+    /// A normal, bump or height map.
+    Normal,
+    Metallic,
+    Roughness,
+    MetallicRoughness,
+    Occlusion,
+    Emission,
+    Specular,
+}
+
+/// One texture slot of one material.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct TextureUse {
+    /// The material's index in the scene.
+    pub material: usize,
+    /// The material's name, or empty.
+    pub material_name: String,
+    /// The slot.
+    pub slot: Slot,
+}
+
+impl fmt::Display for TextureUse {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.material_name.as_str() {
+            "" => write!(f, "the {} map of material {}", self.slot, self.material),
+            name => write!(f, "the {} map of material {name:?}", self.slot),
+        }
+    }
+}
+
+/// Something that was missing, repaired or passed over.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(tag = "code", rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Warning {
+    #[error("{reference}, {user}, is missing; it was sought in {}; name its folder with --textures", list(sought))]
+    MissingTexture { reference: String, user: TextureUse, sought: Vec<PathBuf> },
+    #[error("{reference}, {user}, is not an image file that can be read, so it was left out")]
+    NotAnImage { reference: String, user: TextureUse },
+    #[error("{reference} is not where the model says; using {used}")]
+    Relinked { reference: String, used: PathBuf },
+    #[error("the material library {reference} is missing or is not an MTL file; its materials are plain white")]
+    MissingMaterialLibrary { reference: String },
+    #[error("the material {name:?} is used but not defined; it is plain white")]
+    UndefinedMaterial { name: String },
+    #[error("the extension {name} is ignored")]
+    IgnoredExtension { name: String },
+    #[error("points and lines are left out; only triangles are drawn")]
+    PointsAndLines,
+    #[error("{count} triangles with a position that is not a finite number are left out")]
+    NonFinitePositions { count: usize },
+}
+
+fn list(folders: &[PathBuf]) -> String {
+    folders.iter().map(|folder| folder.to_string_lossy()).collect::<Vec<_>>().join(", ")
+}
