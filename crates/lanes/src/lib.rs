@@ -15,7 +15,7 @@ pub mod wgsl;
 
 pub use fearless_simd;
 pub use level::Level;
-pub use number::{Bundle, Number};
+pub use number::{Bundle, Number, Toggle};
 pub use scalar::Scalar;
 pub use simd::Lanes;
 pub use vector::V3;

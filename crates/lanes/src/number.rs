@@ -20,6 +20,9 @@ pub trait Number:
     /// The result of a comparison.
     type Mask: Copy + BitAnd<Output = Self::Mask> + BitOr<Output = Self::Mask> + Not<Output = Self::Mask>;
 
+    /// A switch that is the same for every lane.
+    type Toggle: Toggle<Self>;
+
     /// A constant of the same kind as `self`, whose own value plays no part.
     fn constant(self, value: f32) -> Self;
     /// The smaller of two numbers.
@@ -97,6 +100,32 @@ pub trait Number:
     fn pow(self, exponent: Self) -> Self {
         (self.at_least(1e-30).log2() * exponent).exp2()
     }
+}
+
+/// A run-time switch: a `bool` on the CPU, and a uniform condition in a shader.
+pub trait Toggle<F>: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
+    /// `then()` if the switch is on, and `otherwise` if it is off. See [`when!`](crate::when).
+    fn when<B: Bundle<F>>(self, otherwise: B, then: impl FnOnce() -> B) -> B;
+}
+
+impl<F> Toggle<F> for bool {
+    #[inline(always)]
+    fn when<B: Bundle<F>>(self, otherwise: B, then: impl FnOnce() -> B) -> B {
+        if self { then() } else { otherwise }
+    }
+}
+
+/// `when!(F, toggle, otherwise, then)` evaluates `then` only if the [`Toggle`] of the number type `F` is on.
+#[macro_export]
+macro_rules! when {
+    ($number:ty, $toggle:expr, $otherwise:expr, $then:expr) => {
+        $crate::Toggle::<$number>::when(
+            $toggle,
+            $otherwise,
+            #[inline(always)]
+            || $then,
+        )
+    };
 }
 
 /// A fixed group of numbers, which a branch or a loop can carry.

@@ -11,6 +11,7 @@ forward_operators!([] Scalar);
 
 impl Number for Scalar {
     type Mask = bool;
+    type Toggle = bool;
 
     #[inline(always)]
     fn constant(self, value: f32) -> Self {

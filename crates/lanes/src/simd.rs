@@ -46,6 +46,7 @@ forward_operators!([S: Simd] Lanes<S>);
 
 impl<S: Simd> Number for Lanes<S> {
     type Mask = S::mask32s;
+    type Toggle = bool;
 
     #[inline(always)]
     fn constant(self, value: f32) -> Self {

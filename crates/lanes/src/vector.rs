@@ -26,12 +26,6 @@ impl<F: Number> V3<F> {
         Self::new(value, value, value)
     }
 
-    /// Applies a function to each component.
-    #[inline(always)]
-    pub fn map(self, function: impl Fn(F) -> F) -> Self {
-        Self::new(function(self.x), function(self.y), function(self.z))
-    }
-
     /// The dot product.
     #[inline(always)]
     pub fn dot(self, other: Self) -> F {

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt::{self, Display, Write};
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use crate::{Bundle, Number};
+use crate::{Bundle, Number, Toggle};
 
 /// The body of one WGSL function, as far as it has been recorded.
 #[derive(Debug, Default)]
@@ -125,6 +125,7 @@ macro_rules! built_in {
 
 impl Number for Value<'_> {
     type Mask = Self;
+    type Toggle = Self;
 
     built_in!(
         min(other) "min({}, {})", max(other) "max({}, {})", abs() "abs({})", sqrt() "sqrt({})", exp2() "exp2({})",
@@ -143,5 +144,11 @@ impl Number for Value<'_> {
         let results = mask.recorder.variables(otherwise);
         mask.recorder.line(format_args!("if {mask} {{"));
         mask.recorder.close_block(results, then())
+    }
+}
+
+impl Toggle<Self> for Value<'_> {
+    fn when<B: Bundle<Self>>(self, otherwise: B, then: impl FnOnce() -> B) -> B {
+        <Self as Number>::when(self, otherwise, then)
     }
 }
