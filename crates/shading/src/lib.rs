@@ -1,0 +1,25 @@
+//! Every shading formula, written once over [`Number`](tangentry_lanes::Number).
+//!
+//! A back end supplies a [`Context`], which reads [`uniforms`] and samples textures, and calls the [`stages`].
+//! The CPU renderer does so in SIMD lanes; [`wgsl::module`] does so with a recorder and returns the GPU's
+//! shaders. The baker and the checker use [`Frame`], the same decode and its inverse.
+//!
+//! It may depend on `lanes`.
+
+mod brdf;
+mod context;
+mod display;
+mod environment;
+mod frame;
+mod incidence;
+mod lighting;
+mod material;
+pub mod stages;
+mod surface;
+pub mod uniforms;
+pub mod wgsl;
+
+pub use context::{Block, Context, Cube, Slot, UV_SETS, Uv};
+pub use environment::harmonics;
+pub use frame::Frame;
+pub use surface::{Fragment, Surface};
