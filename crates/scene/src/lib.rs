@@ -22,12 +22,14 @@ mod environment;
 mod light;
 mod material;
 mod mesh;
+mod normals;
 mod object;
 mod relief;
 mod scene;
 mod settings;
 mod shapes;
 mod sky;
+mod tangents;
 mod texture;
 
 pub use camera::{Camera, Projection};

@@ -1,0 +1,228 @@
+//! Normals for meshes that lack them.
+//!
+//! Smooth ones are weighted by angle: Thürmer and Wüthrich, "Computing Vertex Normals from Polygonal Facets", 1998.
+
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use tangentry_tangents::topology::{Links, Rings, Weld, spokes};
+
+use crate::Mesh;
+
+/// The normal where no triangle has any area.
+const UP: Vec3 = Vec3::Y;
+/// Vertices or triangles in one piece of parallel work.
+const BLOCK: usize = 4096;
+const NO_FAN: u32 = u32::MAX;
+
+impl Mesh {
+    /// The mesh with three vertices for each triangle, which carry its own normal. Stored tangents are dropped.
+    pub fn with_flat_normals(self) -> Self {
+        self.flat()
+    }
+
+    /// The mesh with normals that are smooth except across edges that bend by more than `degrees`.
+    ///
+    /// Vertices at one position are smoothed together, whatever their other attributes, and are merged if they have
+    /// none. Vertices are copied only at creases. Triangles keep their order, and stored tangents are dropped.
+    pub fn with_crease_normals(mut self, degrees: f32) -> Self {
+        (self.normals, self.tangents) = (Vec::new(), Vec::new());
+        let mut weld = Some(Weld::new(self.positions.len(), |vertex| self.positions[vertex]));
+        let bare = self.colors.is_empty() && self.uvs.iter().all(Vec::is_empty);
+        if let Some(weld) = weld.take_if(|weld| bare || weld.count == weld.numbers.len()) {
+            self.merge(&weld);
+        }
+        let (normals, creases) = smooth(&self, weld.as_ref(), degrees);
+        self.normals = match weld {
+            Some(weld) => weld.numbers.iter().map(|&number| normals[number as usize]).collect(),
+            None => normals,
+        };
+        self.split(&creases);
+        self
+    }
+
+    pub(crate) fn flat(&self) -> Self {
+        let normal = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| self.point(vertex));
+            [(b - a).cross(c - a).try_normalize().map_or(UP, |normal| normal.as_vec3()).to_array(); 3]
+        };
+        let normals: Vec<_> = self.triangles().par_iter().with_min_len(BLOCK).map(normal).collect();
+        let soup = self.remapped(&self.indices, (0..self.indices.len() as u32).collect());
+        Self { normals: normals.into_flattened(), tangents: Vec::new(), ..soup }
+    }
+
+    /// A position in double precision, in which no product of coordinates overflows or vanishes.
+    fn point(&self, vertex: u32) -> DVec3 {
+        Vec3::from(self.positions[vertex as usize]).as_dvec3()
+    }
+
+    /// Keeps one of each set of welded vertices, which must differ in nothing.
+    fn merge(&mut self, weld: &Weld) {
+        if weld.count == self.positions.len() {
+            return;
+        }
+        // Numbers never exceed their vertex, so nothing is overwritten before it is read.
+        for (vertex, &number) in weld.numbers.iter().enumerate() {
+            self.positions[number as usize] = self.positions[vertex];
+        }
+        self.positions.truncate(weld.count);
+        self.positions.shrink_to_fit();
+        self.indices.par_iter_mut().with_min_len(BLOCK).for_each(|index| *index = weld.numbers[*index as usize]);
+    }
+
+    fn split(&mut self, creases: &[Creases]) {
+        let copies = creases.iter().map(|block| block.copies.len()).sum();
+        let sources = || creases.iter().flat_map(|block| &block.copies).map(|&(vertex, _)| vertex);
+        append_copies(&mut self.positions, copies, sources());
+        append_copies(&mut self.colors, copies, sources());
+        self.uvs.iter_mut().for_each(|uvs| append_copies(uvs, copies, sources()));
+        self.normals.reserve_exact(copies);
+        for block in creases {
+            let first = self.normals.len() as u32;
+            block.moves.iter().for_each(|&(corner, copy)| self.indices[corner as usize] = first + copy);
+            block.kept.iter().for_each(|&(vertex, normal)| self.normals[vertex as usize] = normal);
+            self.normals.extend(block.copies.iter().map(|&(_, normal)| normal));
+        }
+    }
+}
+
+fn append_copies<T: Copy>(values: &mut Vec<T>, count: usize, sources: impl Iterator<Item = u32>) {
+    if !values.is_empty() {
+        values.reserve_exact(count);
+        sources.for_each(|vertex| values.push(values[vertex as usize]));
+    }
+}
+
+/// The changes to a block of vertices where more than one normal meets.
+#[derive(Default)]
+struct Creases {
+    /// Vertices that stay, with their normals.
+    kept: Vec<(u32, [f32; 3])>,
+    /// Vertices to copy, with the copies' normals.
+    copies: Vec<(u32, [f32; 3])>,
+    /// Corners, each with the place in `copies` of its new vertex.
+    moves: Vec<(u32, u32)>,
+}
+
+/// A normal for each welded vertex, and the exceptions.
+fn smooth(mesh: &Mesh, weld: Option<&Weld>, degrees: f32) -> (Vec<[f32; 3]>, Vec<Creases>) {
+    let welded = weld.map_or(mesh.indices.as_slice().into(), |weld| weld.renumber(&mesh.indices));
+    let rings = Rings::new(&welded, weld.map_or(mesh.positions.len(), |weld| weld.count));
+    // The margin keeps rounding from making creases in a plane, or at exactly the given angle.
+    let radians = (degrees.clamp(0.0, 180.0) + 0.05).to_radians().min(std::f32::consts::PI);
+    let surface = Surface { mesh, welded: &welded, rings: &rings, radians };
+    let mut normals = vec![[0.0; 3]; rings.vertex_count()];
+    let blocks = normals.par_chunks_mut(BLOCK).enumerate();
+    let creases = blocks.map(|(index, normals)| surface.smooth(index * BLOCK..index * BLOCK + normals.len(), normals));
+    let creases = creases.collect();
+    (normals, creases)
+}
+
+struct Surface<'a> {
+    mesh: &'a Mesh,
+    /// The welded vertex of each corner.
+    welded: &'a [u32],
+    rings: &'a Rings,
+    radians: f32,
+}
+
+/// A triangle as one of its corners sees it.
+#[derive(Clone, Copy)]
+struct Facet {
+    /// Zero if the triangle has no area.
+    normal: Vec3,
+    angle: f32,
+}
+
+impl Surface<'_> {
+    fn smooth(&self, vertices: Range<usize>, normals: &mut [[f32; 3]]) -> Creases {
+        let facets: Vec<Facet> = self.rings.of_all(vertices.clone()).iter().map(|&corner| self.facet(corner)).collect();
+        let (mut rest, mut fans, mut creases) = (facets.as_slice(), Fans::default(), Creases::default());
+        let (limit, half_limit) = (self.radians.cos(), (self.radians / 2.0).cos());
+        for (vertex, normal) in vertices.zip(normals) {
+            let ring = self.rings.of(vertex);
+            let facets = rest.split_off(..ring.len()).expect("each corner has a facet");
+            let mean = facets.iter().map(|facet| facet.normal * facet.angle).sum::<Vec3>().normalize_or(UP);
+            *normal = mean.to_array();
+            // Facets within half the crease angle of their mean are within the whole of it of each other.
+            if !facets.iter().all(|facet| facet.normal.dot(mean) >= half_limit || facet.normal == Vec3::ZERO) {
+                fans.find(self.welded, ring, facets, limit);
+                fans.record(&self.mesh.indices, ring, &mut creases);
+            }
+        }
+        creases
+    }
+
+    fn facet(&self, corner: u32) -> Facet {
+        let origin = self.mesh.point(self.mesh.indices[corner as usize]);
+        let [after, before] = spokes(&self.mesh.indices, corner).map(|vertex| self.mesh.point(vertex) - origin);
+        let (normal, sine) = after.cross(before).normalize_and_length();
+        let normal = if sine == 0.0 { Vec3::ZERO } else { normal.as_vec3() };
+        Facet { normal, angle: sine.atan2(after.dot(before)) as f32 }
+    }
+}
+
+/// The runs of corners round one vertex that no crease divides.
+#[derive(Default)]
+struct Fans {
+    spokes: Vec<[u32; 2]>,
+    links: Links,
+    /// The fan of each corner of the ring.
+    of_corner: Vec<u32>,
+    normals: Vec<[f32; 3]>,
+    /// Each corner after its unwelded vertex and its fan.
+    sorted: Vec<[u32; 3]>,
+}
+
+impl Fans {
+    /// Joins neighbouring facets whose normals have a dot product of at least `limit`.
+    fn find(&mut self, welded: &[u32], ring: &[u32], facets: &[Facet], limit: f32) {
+        self.spokes.clear();
+        self.spokes.extend(ring.iter().map(|&corner| spokes(welded, corner)));
+        self.links.clear();
+        self.links.add(&self.spokes);
+        self.of_corner.clear();
+        self.of_corner.resize(ring.len(), NO_FAN);
+        self.normals.clear();
+        for (seed, first) in facets.iter().enumerate() {
+            if self.of_corner[seed] != NO_FAN || first.normal == Vec3::ZERO {
+                continue;
+            }
+            let (fan, mut sum) = (self.normals.len() as u32, first.normal * first.angle);
+            self.of_corner[seed] = fan;
+            for walk in self.links.walks(seed) {
+                let mut last = first.normal;
+                for place in walk {
+                    // A sliver without area neither makes a crease nor hides one.
+                    let Facet { normal, angle } = facets[place];
+                    let next = if normal == Vec3::ZERO { last } else { normal };
+                    if self.of_corner[place] != NO_FAN || next.dot(last).max(-1.0) < limit {
+                        break;
+                    }
+                    (self.of_corner[place], sum, last) = (fan, sum + normal * angle, next);
+                }
+            }
+            self.normals.push(sum.normalize_or(first.normal).to_array());
+        }
+    }
+
+    /// Leaves each vertex to its first fan, and copies it for each further one.
+    fn record(&mut self, indices: &[u32], ring: &[u32], creases: &mut Creases) {
+        self.sorted.clear();
+        self.sorted
+            .extend(ring.iter().zip(&self.of_corner).map(|(&corner, &fan)| [indices[corner as usize], fan, corner]));
+        self.sorted.sort_unstable();
+        let mut previous = None;
+        for run in self.sorted.chunk_by(|a, b| a[..2] == b[..2]) {
+            let [vertex, fan, _] = run[0];
+            let Some(&normal) = self.normals.get(fan as usize) else { continue };
+            if previous.replace(vertex) == Some(vertex) {
+                creases.moves.extend(run.iter().map(|&[.., corner]| (corner, creases.copies.len() as u32)));
+                creases.copies.push((vertex, normal));
+            } else {
+                creases.kept.push((vertex, normal));
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! MikkTSpace: Mikkelsen, "Simulation of Wrinkled Surfaces Revisited", 2008, as its reference code applies it.
+//!
+//! 1. `shares` finds each corner's weighted tangent in SIMD, while equal vertices are welded and their rings listed.
+//! 2. `quads` makes the halves of each quad agree on whether they are mirrored.
+//! 3. `fans` adds up the shares of each fan and writes the result over them.
+//! 4. Rings that mix usable and collapsed UVs wait until `collapsed` has given those triangles a side.
+//!
+//! Each ring is summed by one thread in corner order, so the number of threads changes nothing.
+
+mod collapsed;
+mod corners;
+mod exact;
+mod fans;
+mod quads;
+mod shares;
+mod triangle;
+
+use std::borrow::Cow;
+
+use corners::Corners;
+use fans::Fans;
+pub use triangle::Triangle;
+
+use crate::Geometry;
+use crate::parallel::Workers;
+use crate::topology::{Rings, Weld};
+
+/// Triangles, quads or vertices in one piece of parallel work.
+const BLOCK: usize = 2048;
+
+/// What the steps after the first work on.
+struct Job<'a> {
+    geometry: &'a Geometry<'a>,
+    /// The welded vertex of each corner.
+    welded: &'a [u32],
+    rings: &'a Rings,
+    corners: &'a Corners,
+}
+
+/// One tangent for each corner of a valid mesh.
+pub fn tangents(geometry: &Geometry) -> Vec<[f32; 4]> {
+    Workers::run(geometry.corner_count() / 3, |workers| {
+        let ((welded, rings), corners) = workers.join(|| connect(geometry), || shares::of_mesh(geometry, workers));
+        let corners = Corners::new(corners);
+        let job = Job { geometry, welded: &welded, rings: &rings, corners: &corners };
+
+        let quads = geometry.quads;
+        let lopsided = workers.map(quads.len(), BLOCK, |block| quads::prepare(&job, &quads[block])).concat();
+        let waiting = workers.map(rings.vertex_count(), BLOCK, |block| Fans::finish_block(&job, block)).concat();
+        collapsed::take_sides(&job, &waiting);
+        workers.map(waiting.len(), BLOCK, |block| Fans::finish_all(&job, &waiting[block]));
+        lopsided.iter().for_each(|&halves| quads::fill_degenerate_half(&job, halves));
+        corners.into_tangents()
+    })
+}
+
+fn connect<'a>(geometry: &Geometry<'a>) -> (Cow<'a, [u32]>, Rings) {
+    let weld = Weld::new(geometry.vertex_count(), |vertex| geometry.vertex(vertex));
+    let count = weld.count;
+    let welded = match geometry.indices {
+        Some(indices) => weld.renumber(indices),
+        None => Cow::Owned(weld.numbers),
+    };
+    let rings = Rings::new(&welded, count);
+    (welded, rings)
+}

@@ -1,0 +1,81 @@
+//! The formulas for one triangle, or for one in each SIMD lane. Every operation rounds as the reference's does.
+
+use tangentry_lanes::{Number, Scalar, V3};
+
+use crate::Geometry;
+use crate::vector::{dot, extent, flatten};
+
+/// The attributes of three corners.
+pub struct Triangle<F> {
+    positions: [V3<F>; 3],
+    normals: [V3<F>; 3],
+    /// The steps in u and v from the first corner to the second and to the third.
+    uv_edges: [[F; 2]; 2],
+}
+
+/// The unit directions in which u and v grow.
+#[derive(Clone, Copy)]
+pub struct Directions<F> {
+    pub u: V3<F>,
+    pub v: V3<F>,
+}
+
+impl Triangle<Scalar> {
+    #[inline]
+    pub fn load(geometry: &Geometry, triangle: usize) -> Self {
+        Self::new(geometry.vertices_of(triangle).map(|vertex| geometry.vertex(vertex).map(Scalar)), geometry.v_sign)
+    }
+}
+
+impl<F: Number> Triangle<F> {
+    /// From the position, normal and UV of each corner.
+    #[inline(always)]
+    pub fn new([a, b, c]: [[F; 8]; 3], v_sign: f32) -> Self {
+        Self {
+            positions: [V3::new(a[0], a[1], a[2]), V3::new(b[0], b[1], b[2]), V3::new(c[0], c[1], c[2])],
+            normals: [V3::new(a[3], a[4], a[5]), V3::new(b[3], b[4], b[5]), V3::new(c[3], c[4], c[5])],
+            uv_edges: [[b[6] - a[6], (b[7] - a[7]) * v_sign], [c[6] - a[6], (c[7] - a[7]) * v_sign]],
+        }
+    }
+
+    /// Twice the signed area in UV space.
+    #[inline(always)]
+    pub fn uv_area(&self) -> F {
+        let [[u1, v1], [u2, v2]] = self.uv_edges;
+        u1 * v2 - v1 * u2
+    }
+
+    /// The derivatives of position by u and by v, times [`Self::uv_area`].
+    #[inline(always)]
+    pub fn scaled_derivatives(&self) -> (V3<F>, V3<F>) {
+        let ([a, b, c], [[u1, v1], [u2, v2]]) = (self.positions, self.uv_edges);
+        ((b - a).scale(v2) - (c - a).scale(v1), (c - a).scale(u1) - (b - a).scale(u2))
+    }
+
+    /// Whether two positions are equal.
+    #[inline(always)]
+    pub fn is_degenerate(&self) -> F::Mask {
+        let [a, b, c] = self.positions;
+        !(extent(b - a).above(0.0) & extent(c - a).above(0.0) & extent(c - b).above(0.0))
+    }
+
+    /// The directions over the whole triangle, and whether it has any.
+    #[inline(always)]
+    pub fn directions(&self) -> (Directions<F>, F::Mask) {
+        const TINY: f32 = f32::MIN_POSITIVE;
+        let (area, (u, v)) = (self.uv_area(), self.scaled_derivatives());
+        let (u_length, v_length) = (dot(u, u).sqrt(), dot(v, v).sqrt());
+        let sign = F::select(area.above(0.0), area.constant(1.0), area.constant(-1.0));
+        let usable = area.abs().above(TINY) & (u_length / area.abs()).above(TINY) & (v_length / area.abs()).above(TINY);
+        (Directions { u: u.scale(sign / u_length), v: v.scale(sign / v_length) }, usable)
+    }
+
+    /// The directions, and the cosine of a corner's angle, in the plane of that corner's normal.
+    #[inline(always)]
+    pub fn at_corner(&self, corner: usize, directions: Directions<F>) -> (Directions<F>, F) {
+        let (normal, position) = (self.normals[corner], self.positions[corner]);
+        let after = flatten(self.positions[(corner + 1) % 3] - position, normal);
+        let before = flatten(self.positions[(corner + 2) % 3] - position, normal);
+        (Directions { u: flatten(directions.u, normal), v: flatten(directions.v, normal) }, dot(after, before))
+    }
+}

@@ -1,0 +1,54 @@
+//! Work in blocks of a fixed size, on rayon's pool when there is enough of it to repay waking a thread.
+
+use std::ops::Range;
+
+#[cfg(feature = "parallel")]
+use rayon::prelude::*;
+
+/// Whether a job is shared out between threads.
+#[derive(Clone, Copy)]
+pub struct Workers {
+    #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
+    many: bool,
+}
+
+impl Workers {
+    /// Runs a job on a mesh of this many triangles.
+    #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
+    pub fn run<T: Send>(triangles: usize, job: impl FnOnce(Self) -> T + Send) -> T {
+        #[cfg(feature = "parallel")]
+        if triangles >= 16_384 && rayon::current_num_threads() > 1 {
+            // Entering the pool once saves a hand-over at every step.
+            return rayon::scope(|_| job(Self { many: true }));
+        }
+        job(Self { many: false })
+    }
+
+    pub fn join<A: Send, B: Send>(self, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+        #[cfg(feature = "parallel")]
+        if self.many {
+            return rayon::join(a, b);
+        }
+        (a(), b())
+    }
+
+    /// Calls `work` with the start and the items of each block.
+    pub fn fill<T: Send>(self, items: &mut [T], block: usize, work: impl Fn(usize, &mut [T]) + Sync) {
+        let work = |(index, items): (usize, &mut [T])| work(index * block, items);
+        #[cfg(feature = "parallel")]
+        if self.many {
+            return items.par_chunks_mut(block).with_max_len(4).enumerate().for_each(work);
+        }
+        items.chunks_mut(block).enumerate().for_each(work);
+    }
+
+    /// The results of `work` on each block of `0..len`, in order.
+    pub fn map<T: Send>(self, len: usize, block: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+        let work = |index: usize| work(index * block..len.min((index + 1) * block));
+        #[cfg(feature = "parallel")]
+        if self.many {
+            return (0..len.div_ceil(block)).into_par_iter().with_max_len(4).map(work).collect();
+        }
+        (0..len.div_ceil(block)).map(work).collect()
+    }
+}
