@@ -35,7 +35,7 @@ mod srgb;
 
 pub use crate::image::{Depth, Image, Samples};
 pub use codec::{Format, decode, encode, is_image_path, read, write};
-pub use convention::Green;
+pub use convention::{Green, Target};
 pub use edge::Edge;
 pub use error::Error;
 pub use packing::{Packing, is_grey};
