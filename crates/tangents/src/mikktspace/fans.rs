@@ -112,7 +112,7 @@ impl Fans {
         for &place in &self.fan {
             let member = &self.members[place];
             sum = sum + member.vector;
-            magnitudes = magnitudes + member.vector.map(|component| Scalar(component.0.abs()));
+            magnitudes = magnitudes + Vector::from(<[f32; 3]>::from(member.vector).map(f32::abs));
             flags |= member.flags;
         }
         let square = dot(sum, sum).0;
