@@ -117,12 +117,22 @@ impl Fans {
         }
         let square = dot(sum, sum).0;
         let cancels = square < dot(magnitudes, magnitudes).0 / 64.0;
-        if flag::may_oppose(flags) || cancels || !square.is_normal() {
+        if flag::may_oppose(flags) || cancels || !square.is_normal() || self.parts_twins() {
             self.fan.sort_unstable();
             return self.exact.sum(job.geometry, &mut self.members, &self.fan);
         }
         let direction = unit(sum);
         self.fan.iter().for_each(|&place| self.members[place].vector = direction);
+    }
+
+    /// Whether the fan holds one twin without the other. Their mean may cancel, which magnifies any rounding.
+    fn parts_twins(&self) -> bool {
+        let parted = |place: usize| {
+            self.members
+                .get(place)
+                .is_some_and(|twin| twin.flags & TWIN != 0 && twin.fan != self.members[place - 1].fan)
+        };
+        self.fan.iter().any(|&place| parted(place) || parted(place + 1))
     }
 
     /// A quad has one tangent at each end of its diagonal, even where its halves are in different fans.
