@@ -142,8 +142,8 @@ impl Image {
         Cow::Owned(Self::from_rows(self.width, self.height, channels, depth, |y, row| self.read_row(y, row)))
     }
 
-    /// About `side` by `side` pixels spread over the image, for estimates that need not read it all.
-    pub(crate) fn scattered_pixels(&self, side: usize) -> impl Iterator<Item = [f32; 4]> + Clone {
+    /// Up to `side` by `side` places spread over the image, for estimates that need not read it all.
+    pub(crate) fn scattered_places(&self, side: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
         let (across, down) = (self.width.min(side), self.height.min(side));
         (0..across * down).map(move |index| {
             // Each is moved within its cell, so that a regular pattern cannot hide between them.
@@ -152,11 +152,16 @@ impl Image {
                 let (start, end) = (cell * size / cells, (cell + 1) * size / cells);
                 start + jitter % (end - start)
             };
-            self.pixel(
+            (
                 place(index % across, across, self.width, jitter >> 8),
                 place(index / across, down, self.height, jitter >> 20),
             )
         })
+    }
+
+    /// The pixels at [`Image::scattered_places`].
+    pub(crate) fn scattered_pixels(&self, side: usize) -> impl ExactSizeIterator<Item = [f32; 4]> + Clone {
+        self.scattered_places(side).map(|(x, y)| self.pixel(x, y))
     }
 
     /// The pixel at column `x` and row `y` as RGBA from 0 to 1. Grey fills RGB; missing alpha is 1.

@@ -23,12 +23,15 @@ macro_rules! vectorized {
     };
 }
 
+pub mod adjust;
 mod codec;
 mod convention;
 mod edge;
 mod error;
+pub mod evidence;
 pub mod height;
 mod image;
+pub mod names;
 mod packing;
 mod rows;
 mod srgb;
@@ -40,4 +43,4 @@ pub use edge::Edge;
 pub use error::Error;
 pub use packing::{Packing, is_grey};
 pub use rows::Row;
-pub use srgb::{linear_to_srgb, srgb_to_linear};
+pub use srgb::{Curve, linear_to_srgb, srgb_to_linear};

@@ -2,18 +2,22 @@
 
 use std::borrow::Cow;
 
-use crate::Image;
+use crate::{Depth, Image, Row};
 
 /// Pixels along each side of the sample that estimates are made from.
 pub(crate) const SAMPLE_SIDE: usize = 64;
 
 named! {
-    /// Where a normal map keeps its vector.
+    /// Where a normal map keeps its vector. Values are `v / 2 + 1 / 2` unless it says otherwise.
     pub enum Packing {
         /// x, y and z in red, green and blue.
         Rgb,
+        /// x, y and z in red, green and blue, as floats from -1 to 1.
+        Signed,
         /// x and y in red and green, and nothing in blue.
         TwoChannel,
+        /// x and y in red and green, and other data in blue.
+        PackedBlue,
         /// x in alpha and y in green.
         Dxt5nm,
         /// x in grey and y in alpha, as in the normal mode of KTX2.
@@ -22,17 +26,19 @@ named! {
 }
 
 impl Packing {
-    /// The packing of a normal map, judged from a sample of its pixels.
+    /// The packing of an image that is known to be a normal map, judged quickly from a sample of its pixels.
+    /// Only a [`Survey`](crate::evidence::Survey) tells [`Packing::PackedBlue`] from [`Packing::Rgb`].
     pub fn detect(image: &Image) -> Self {
         let pixels = image.scattered_pixels(SAMPLE_SIDE);
+        let mean = |of: &dyn Fn([f32; 4]) -> f32| pixels.clone().map(of).sum::<f32>() / pixels.len() as f32;
         // The tolerance is for lossy compression.
         let is_constant = |channel: usize, value: f32| pixels.clone().all(|pixel| (pixel[channel] - value).abs() < 0.1);
-        let is_centred = |channel: usize| {
-            let (sum, count) =
-                pixels.clone().fold((0.0, 0.0), |(sum, count), pixel| (sum + pixel[channel], count + 1.0));
-            (sum / count - 0.5_f32).abs() < 0.4
-        };
-        if image.has_alpha() && (is_constant(0, 1.0) || is_constant(0, 0.0)) && is_centred(3) && is_centred(1) {
+        let is_centred = |channel: usize| (mean(&|pixel| pixel[channel]) - 0.5).abs() < 0.4;
+        let has_negatives = || mean(&|[r, g, b, _]| f32::from(r.min(g).min(b) < -0.02)) > 0.02;
+        let is_signed_flat = || is_constant(0, 0.0) && is_constant(1, 0.0) && is_constant(2, 1.0);
+        if image.depth() == Depth::F32 && image.channels > 2 && (has_negatives() || is_signed_flat()) {
+            Self::Signed
+        } else if image.has_alpha() && (is_constant(0, 1.0) || is_constant(0, 0.0)) && is_centred(3) && is_centred(1) {
             Self::Dxt5nm
         } else if image.has_alpha() && is_grey(image) && is_centred(3) && is_centred(0) {
             Self::GreyAlpha
@@ -46,46 +52,124 @@ impl Packing {
     /// The channels that hold x and y, counting alpha as 3.
     pub fn xy_channels(self) -> [usize; 2] {
         match self {
-            Self::Rgb | Self::TwoChannel => [0, 1],
             Self::Dxt5nm => [3, 1],
             Self::GreyAlpha => [0, 3],
+            _ => [0, 1],
         }
     }
 
-    /// A map of this packing as RGB or RGBA with x, y and z in its first three channels.
+    /// Whether z is stored, rather than rebuilt from x and y.
+    pub fn stores_z(self) -> bool {
+        matches!(self, Self::Rgb | Self::Signed)
+    }
+
+    /// Whether alpha holds part of the vector.
+    pub fn uses_alpha(self) -> bool {
+        self.xy_channels().contains(&3)
+    }
+
+    /// The vector in an RGBA texel. It is not normalised.
+    #[inline]
+    pub fn vector(self, texel: [f32; 4]) -> [f32; 3] {
+        let (scale, offset) = self.scale_and_offset();
+        let [x, y] = self.xy_channels().map(|channel| texel[channel] * scale + offset);
+        [x, y, if self.stores_z() { texel[2] * scale + offset } else { rebuilt_z(x, y) }]
+    }
+
+    /// A map of this packing as [`Packing::Rgb`], with alpha if that holds something else.
     pub fn unpack(self, image: &Image) -> Cow<'_, Image> {
-        let keeps_alpha = image.has_alpha() && !self.xy_channels().contains(&3);
-        let channels = 3 + usize::from(keeps_alpha);
+        let channels = 3 + usize::from(image.has_alpha() && !self.uses_alpha());
         if self == Self::Rgb {
             return image.to_layout(channels, image.depth());
         }
         Cow::Owned(Image::from_rows(image.width, image.height, channels, image.depth(), |y, row| {
             image.read_row(y, row);
-            match self {
-                Self::Dxt5nm => row.swap(0, 3),
-                Self::GreyAlpha => row.swap(1, 3),
-                _ => {}
-            }
-            let [r, g, b, _] = row;
-            rebuild_z(r, g, b);
+            self.decode_row(row);
+            Self::Rgb.encode_row(row);
         }))
+    }
+
+    /// The colour channels that hold no part of the vector.
+    pub(crate) fn free_channels(self) -> &'static [usize] {
+        match self {
+            Self::TwoChannel | Self::PackedBlue => &[2],
+            Self::Dxt5nm => &[0, 2],
+            Self::Rgb | Self::Signed | Self::GreyAlpha => &[],
+        }
+    }
+
+    /// What turns a stored value into a component.
+    pub(crate) fn scale_and_offset(self) -> (f32, f32) {
+        if self == Self::Signed { (1.0, 0.0) } else { (2.0, -1.0) }
+    }
+
+    /// Turns a row of texels into x, y and z in its first three planes. With z rebuilt, a vector outside the unit
+    /// disc is brought to its rim.
+    pub(crate) fn decode_row(self, row: &mut Row) {
+        match self {
+            Self::Dxt5nm => row.swap(0, 3),
+            Self::GreyAlpha => row.swap(1, 3),
+            _ => {}
+        }
+        let (scale, offset) = self.scale_and_offset();
+        if self.stores_z() {
+            return change_xyz(row, |vector| vector.map(|value| value * scale + offset));
+        }
+        change_xyz(row, |[r, g, _]| {
+            let (x, y) = (r * scale + offset, g * scale + offset);
+            let shrink = 1.0 / (x * x + y * y).max(1.0).sqrt();
+            [x * shrink, y * shrink, rebuilt_z(x, y)]
+        });
+    }
+
+    /// Turns x, y and z back into texels. Channels that the packing leaves free get their usual filling.
+    pub(crate) fn encode_row(self, row: &mut Row) {
+        if self != Self::Signed {
+            change_xyz(row, |vector| vector.map(|value| 0.5 * value + 0.5));
+        }
+        let [r, g, b, a] = row;
+        match self {
+            Self::TwoChannel => b.fill(0.0),
+            Self::Dxt5nm => {
+                a.copy_from_slice(r);
+                r.fill(1.0);
+                b.fill(0.0);
+            }
+            Self::GreyAlpha => {
+                a.copy_from_slice(g);
+                g.copy_from_slice(r);
+                b.copy_from_slice(r);
+            }
+            Self::Rgb | Self::Signed | Self::PackedBlue => {}
+        }
     }
 }
 
-/// Computes z from x and y, all as `v / 2 + 1 / 2`. A vector outside the unit disc is brought to its rim.
-pub(crate) fn rebuild_z(r: &mut [f32], g: &mut [f32], b: &mut [f32]) {
-    vectorized!(for ((r, g), b) in r.iter_mut().zip(g).zip(b) {
-        let (x, y) = (*r - 0.5, *g - 0.5);
-        let square = x * x + y * y;
-        let shrink = 0.5 / square.sqrt();
-        (*r, *g) = if square > 0.25 { (x * shrink + 0.5, y * shrink + 0.5) } else { (*r, *g) };
-        *b = (0.25 - square).max(0.0).sqrt() + 0.5;
+#[inline(always)]
+fn rebuilt_z(x: f32, y: f32) -> f32 {
+    (1.0 - x * x - y * y).max(0.0).sqrt()
+}
+
+/// Applies `change` to each triple of values in the first three planes of a row.
+pub(crate) fn change_xyz([x, y, z, _]: &mut Row, change: impl Fn([f32; 3]) -> [f32; 3]) {
+    vectorized!(for ((x, y), z) in x.iter_mut().zip(y).zip(z) {
+        [*x, *y, *z] = change([*x, *y, *z]);
     })
+}
+
+/// The unit vector along `vector`, or +z if it has no direction to speak of.
+#[inline(always)]
+pub(crate) fn normalized([x, y, z]: [f32; 3]) -> [f32; 3] {
+    let square = x * x + y * y + z * z;
+    let scale = 1.0 / square.sqrt();
+    // The middle of the 8-bit cube is this far from zero.
+    if (1e-4..f32::INFINITY).contains(&square) { [x * scale, y * scale, z * scale] } else { [0.0, 0.0, 1.0] }
 }
 
 /// Whether red, green and blue are equal but for the noise of compression, judged from a sample of the pixels.
 pub fn is_grey(image: &Image) -> bool {
     let is_coloured = |[r, g, b, _]: &[f32; 4]| r.max(*g).max(*b) - r.min(*g).min(*b) > 0.06;
-    let allowed = image.width.min(SAMPLE_SIDE) * image.height.min(SAMPLE_SIDE) / 500;
-    image.channels < 3 || image.scattered_pixels(SAMPLE_SIDE).filter(is_coloured).nth(allowed).is_none()
+    let pixels = image.scattered_pixels(SAMPLE_SIDE);
+    let allowed = pixels.len() / 500;
+    image.channels < 3 || pixels.filter(is_coloured).nth(allowed).is_none()
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::height::{BUMP_DEPTH, Kernel, ToNormals, to_normals};
 use tangentry_maps::{Depth, Edge, Error, Green, Image, Packing, is_grey};
 
@@ -26,7 +27,10 @@ impl Relief {
         Ok(match self.kind {
             ReliefKind::Height { depth } => self.normals_of_heights(&image, depth),
             ReliefKind::Bump if holds_heights(&image) => self.normals_of_heights(&image, BUMP_DEPTH),
-            ReliefKind::Object => (unpacked(Packing::Rgb, image), NormalSpace::Object),
+            ReliefKind::Object => {
+                let packing = Some(Packing::detect(&image)).filter(|packing| packing.stores_z());
+                (unpacked(packing.unwrap_or(Packing::Rgb), image), NormalSpace::Object)
+            }
             ReliefKind::Tangent | ReliefKind::Bump => {
                 (unpacked(Packing::detect(&image), image), NormalSpace::Tangent(self.green))
             }
@@ -44,8 +48,9 @@ impl Relief {
     }
 }
 
+/// Whether a bump map is grey, or is a colour texture that stands in for heights.
 fn holds_heights(image: &Image) -> bool {
-    is_grey(image)
+    is_grey(image) || (Packing::detect(image) == Packing::Rgb && Survey::of(image).kind == Kind::Color)
 }
 
 fn unpacked(packing: Packing, image: Arc<Image>) -> Arc<Image> {

@@ -1,8 +1,13 @@
 //! The crate's tests, in one binary.
 
+mod adjusting;
 mod codecs;
+mod evidence;
 mod heights;
 
+use std::f32::consts::TAU;
+
+use tangentry_maps::height::{ToNormals, to_normals};
 use tangentry_maps::{Depth, Image};
 
 /// A repeatable value from 0 to 1 for each `key`.
@@ -32,4 +37,18 @@ fn normal(image: &Image, x: usize, y: usize) -> [f32; 3] {
 fn places(image: &Image) -> impl Iterator<Item = (usize, usize)> + use<> {
     let width = image.width;
     (0..width * image.height).map(move |index| (index % width, index / width))
+}
+
+/// Smooth hills that tile, with heights from 0 to 1.
+fn hills(width: usize, height: usize) -> Image {
+    Image::from_fn(width, height, Depth::F32, |x, y| {
+        let (u, v) = ((x as f32 + 0.5) / width as f32, (y as f32 + 0.5) / height as f32);
+        let waves = [(1.0, 2.0), (3.0, -1.0), (-2.0, 5.0), (6.0, 4.0), (7.0, -3.0)].into_iter().enumerate();
+        [0.5 + waves.map(|(key, (a, b))| 0.1 * ((a * u + b * v + noise(key)) * TAU).sin()).sum::<f32>()]
+    })
+}
+
+/// The OpenGL normal map of [`hills`] whose white is 5% of its width high.
+fn hill_normals(width: usize, height: usize, bits: Depth) -> Image {
+    to_normals(&hills(width, height), &ToNormals { depth: 0.05, bits, ..ToNormals::default() })
 }

@@ -1,0 +1,158 @@
+//! Changes to each texel of a normal map, made in place. Channels that hold other data are left as they are.
+
+use rayon::prelude::*;
+
+use crate::packing::{change_xyz, normalized};
+use crate::{Curve, Depth, Image, Packing, Row, Samples};
+
+named! {
+    /// A component of a normal.
+    pub enum Axis {
+        /// Right; usually red.
+        #[strum(to_string = "x", serialize = "r", serialize = "red")]
+        X,
+        /// Up or down; usually green.
+        #[strum(to_string = "y", serialize = "g", serialize = "green")]
+        Y,
+        /// Out of the surface; usually blue.
+        #[strum(to_string = "z", serialize = "b", serialize = "blue")]
+        Z,
+    }
+}
+
+/// Negates one component. At an integer depth it is exact, and twice gives the same pixels. A z that is not
+/// stored is left alone.
+pub fn flip(image: &mut Image, packing: Packing, axis: Axis) {
+    flip_where(image, packing, axis, |_| true);
+}
+
+/// [`flip`] for the texels whose index, row by row, is `chosen`.
+pub fn flip_where(image: &mut Image, packing: Packing, axis: Axis, chosen: impl Fn(usize) -> bool + Sync) {
+    let channels = channels_of(image, packing, axis);
+    let middle = if packing == Packing::Signed { 0.0 } else { 0.5 };
+    let stride = image.channels;
+    for at in channels {
+        match &mut image.samples {
+            Samples::U8(values) => each_texel(values, stride, &chosen, |texel| texel[at] = !texel[at]),
+            Samples::U16(values) => each_texel(values, stride, &chosen, |texel| texel[at] = !texel[at]),
+            Samples::F32(values) => each_texel(values, stride, &chosen, |texel| texel[at] = 2.0 * middle - texel[at]),
+        }
+    }
+}
+
+/// Exchanges two components, exactly. A z that is not stored is left alone.
+pub fn swap(image: &mut Image, packing: Packing, axes: [Axis; 2]) {
+    swap_where(image, packing, axes, |_| true);
+}
+
+/// [`swap`] for the texels whose index, row by row, is `chosen`.
+pub fn swap_where(image: &mut Image, packing: Packing, axes: [Axis; 2], chosen: impl Fn(usize) -> bool + Sync) {
+    let [first, second] = axes.map(|axis| channels_of(image, packing, axis));
+    if first.is_empty() || second.is_empty() {
+        return;
+    }
+    fn exchange<T: Copy>(texel: &mut [T], first: &Channels, second: &Channels) {
+        let (from_first, from_second) = (texel[first.start], texel[second.start]);
+        texel[first.clone()].fill(from_second);
+        texel[second.clone()].fill(from_first);
+    }
+    let stride = image.channels;
+    match &mut image.samples {
+        Samples::U8(values) => each_texel(values, stride, &chosen, |texel| exchange(texel, &first, &second)),
+        Samples::U16(values) => each_texel(values, stride, &chosen, |texel| exchange(texel, &first, &second)),
+        Samples::F32(values) => each_texel(values, stride, &chosen, |texel| exchange(texel, &first, &second)),
+    }
+}
+
+type Channels = std::ops::Range<usize>;
+
+/// The channels that hold `axis`. A grey image is first given the channels that it lacks.
+fn channels_of(image: &mut Image, packing: Packing, axis: Axis) -> Channels {
+    make_room(image, packing);
+    let alpha = image.channels - 1;
+    match (packing, axis) {
+        (Packing::GreyAlpha, Axis::X) => 0..alpha,
+        (Packing::GreyAlpha, Axis::Y) | (Packing::Dxt5nm, Axis::X) => alpha..alpha + 1,
+        (_, Axis::Z) if !packing.stores_z() => 0..0,
+        _ => axis as usize..axis as usize + 1,
+    }
+}
+
+fn make_room(image: &mut Image, packing: Packing) {
+    let colours = if packing == Packing::GreyAlpha && image.channels < 3 { 1 } else { 3 };
+    let channels = colours + usize::from(image.has_alpha() || packing.uses_alpha());
+    if channels != image.channels {
+        *image = image.to_layout(channels, image.depth()).into_owned();
+    }
+}
+
+fn each_texel<T: Send>(
+    values: &mut [T],
+    stride: usize,
+    chosen: &(impl Fn(usize) -> bool + Sync),
+    change: impl Fn(&mut [T]) + Sync,
+) {
+    const TASK: usize = 1 << 16;
+    values.par_chunks_mut(TASK * stride).enumerate().for_each(|(task, values)| {
+        let texels = (task * TASK..).zip(values.chunks_exact_mut(stride));
+        texels.filter(|(index, _)| chosen(*index)).for_each(|(_, texel)| change(texel));
+    });
+}
+
+/// Undoes a colour curve on red, green and blue.
+pub fn undo_curve(image: &mut Image, curve: Curve) {
+    let top = match image.depth() {
+        Depth::U8 => 255,
+        Depth::U16 => 65535,
+        Depth::F32 => return image.change_rows(|_, row| change_xyz(row, |rgb| rgb.map(|value| curve.undo(value)))),
+    };
+    let table: Vec<_> = (0..=top).map(|code| curve.undo(code as f32 / top as f32)).collect();
+    image.change_rows(|_, row| change_xyz(row, |rgb| rgb.map(|value| table[(value * top as f32 + 0.5) as usize])));
+}
+
+/// Gives every vector a length of 1.
+pub fn normalize(image: &mut Image, packing: Packing) {
+    change_vectors(image, packing, |_, row| change_xyz(row, normalized));
+}
+
+/// Multiplies x and y by `strength` and normalises. Flat stays flat.
+pub fn scale_strength(image: &mut Image, packing: Packing, strength: f32) {
+    let flat = flat_within(image.depth());
+    change_vectors(image, packing, |_, row| change_xyz(row, |vector| strengthened(vector, strength, flat)));
+}
+
+/// Replaces blue with the z that x and y imply. The map must have x in red and y in green.
+pub fn rebuild_z(image: &mut Image) {
+    make_room(image, Packing::Rgb);
+    image.change_rows(|_, row| {
+        Packing::TwoChannel.decode_row(row);
+        Packing::Rgb.encode_row(row);
+    });
+}
+
+/// How near zero a component must be to mean zero, which lies halfway between two integer codes.
+pub(crate) fn flat_within(depth: Depth) -> f32 {
+    match depth {
+        Depth::U8 => 1.5 / 255.0,
+        Depth::U16 => 1.5 / 65535.0,
+        Depth::F32 => 0.0,
+    }
+}
+
+#[inline(always)]
+pub(crate) fn strengthened([x, y, z]: [f32; 3], strength: f32, flat: f32) -> [f32; 3] {
+    let scaled = |value: f32| if value.abs() <= flat { 0.0 } else { value * strength };
+    normalized([scaled(x), scaled(y), z])
+}
+
+/// Lets `change` alter each row as x, y and z, and stores the result in the same packing.
+pub(crate) fn change_vectors(image: &mut Image, packing: Packing, change: impl Fn(usize, &mut Row) + Sync) {
+    make_room(image, packing);
+    image.change_rows(|y, row| {
+        let kept = packing.free_channels().iter().map(|&channel| (channel, row[channel].clone())).collect::<Vec<_>>();
+        packing.decode_row(row);
+        change(y, row);
+        packing.encode_row(row);
+        kept.into_iter().for_each(|(channel, values)| row[channel] = values);
+    });
+}

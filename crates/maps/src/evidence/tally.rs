@@ -1,0 +1,124 @@
+//! The sums of the curl test, and the verdict that they support.
+
+use std::ops::AddAssign;
+
+use crate::Green;
+
+/// How many standard errors a reading must lead by.
+const DECISIVE_SCORE: f64 = 4.0;
+/// The least share of the curl that one direction of green must explain.
+const GREEN_MARGIN: f64 = 0.008;
+/// The least margin where every block agrees. A lead that is slight yet the same everywhere is a pattern that
+/// repeats one accident of rounding.
+const UNANIMOUS_MARGIN: f64 = 0.04;
+/// The least margin for exchanged axes, which are rarer and leave a stronger trace.
+const SWAP_MARGIN: f64 = 0.08;
+
+named! {
+    /// A way to take a map's x and y. Negating both leaves the curl as it is, so each stands for two.
+    pub enum Reading {
+        /// `(x, y)`: green is up.
+        AsIs,
+        /// `(x, -y)`: green is down, or else red is flipped.
+        Flipped,
+        /// `(y, x)`: red and green are exchanged.
+        Swapped,
+        /// `(y, -x)`: the picture was turned by a quarter without its vectors.
+        Turned,
+    }
+}
+
+/// The curl that each [`Reading`] leaves in some part of a map. Tallies of separate parts add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    /// Blocks of 16 by 16 texels that had any relief.
+    pub blocks: u64,
+    curl: [f64; 4],
+    /// For each two readings, the sum over blocks of the square of their difference.
+    scatter: [[f64; 4]; 4],
+}
+
+/// What a [`Tally`] shows.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Verdict {
+    /// The reading under which the map is a surface, or `None` if there is too little to tell.
+    pub reading: Option<Reading>,
+    /// Whether x and y are exchanged, which planks show even though they give no `reading`.
+    pub axes_swapped: bool,
+    /// How sure `reading` is, from 0.9 to 0.999, and 0 without one.
+    pub confidence: f32,
+}
+
+impl Verdict {
+    /// Which way green points, taking red to be right.
+    pub fn green(&self) -> Option<Green> {
+        match self.reading? {
+            Reading::AsIs => Some(Green::Up),
+            Reading::Flipped => Some(Green::Down),
+            Reading::Swapped | Reading::Turned => None,
+        }
+    }
+}
+
+impl Tally {
+    pub(super) fn add_block(&mut self, curl: [f32; 4]) {
+        self.blocks += u64::from(curl != [0.0; 4]);
+        for (first, own) in curl.into_iter().enumerate() {
+            self.curl[first] += f64::from(own);
+            for (scatter, other) in self.scatter[first].iter_mut().zip(curl) {
+                *scatter += f64::from(own - other).powi(2);
+            }
+        }
+    }
+
+    /// The curl left under `reading`, as a share of all the change in slope, summed over blocks.
+    pub fn curl(&self, reading: Reading) -> f64 {
+        self.curl[reading as usize]
+    }
+
+    /// By how many standard errors over the blocks `reading` leaves less curl than `rival`. It is at most the
+    /// square root of the number of blocks.
+    pub fn score(&self, reading: Reading, rival: Reading) -> f64 {
+        (self.curl(rival) - self.curl(reading)) / (self.scatter[reading as usize][rival as usize] + 1e-9).sqrt()
+    }
+
+    /// How much less curl `reading` leaves than `rival`, from -1 to 1.
+    pub fn margin(&self, reading: Reading, rival: Reading) -> f64 {
+        // On a grid both leave next to none, and the ratio of two such crumbs means nothing.
+        let floor = 0.05 * self.curl.iter().sum::<f64>() + 1e-9;
+        (self.curl(rival) - self.curl(reading)) / (self.curl(rival) + self.curl(reading)).max(floor)
+    }
+
+    /// What the sums show. Flat maps, planks and grids give no reading.
+    pub fn verdict(&self) -> Verdict {
+        let ranked = |a, b| if self.curl(a) <= self.curl(b) { (a, b) } else { (b, a) };
+        let leads = |(reading, rival), margin: f64| {
+            let score = self.score(reading, rival);
+            let agreement = score / (self.blocks as f64).sqrt();
+            score >= DECISIVE_SCORE && self.margin(reading, rival) >= margin.max(UNANIMOUS_MARGIN * agreement)
+        };
+        let (straight, crossed) = (ranked(Reading::AsIs, Reading::Flipped), ranked(Reading::Swapped, Reading::Turned));
+        let axes_swapped = leads((crossed.0, straight.0), SWAP_MARGIN);
+        let (best, rival) = if axes_swapped { crossed } else { straight };
+        let reading = leads((best, rival), GREEN_MARGIN).then_some(best);
+        // Neighbouring blocks are not independent, so this is the tail of a normal curve twice as wide.
+        let doubt = 0.5 * (-self.score(best, rival).powi(2) / 8.0).exp();
+        Verdict { reading, axes_swapped, confidence: reading.map_or(0.0, |_| 1.0 - doubt.max(0.001) as f32) }
+    }
+
+    /// Whether more of the same map could hardly change the verdict.
+    pub(super) fn is_settled(&self) -> bool {
+        let rivals = <Reading as strum::VariantArray>::VARIANTS;
+        self.verdict().reading.is_some_and(|best| {
+            rivals.iter().all(|&rival| rival == best || self.score(best, rival) >= 2.5 * DECISIVE_SCORE)
+        })
+    }
+}
+
+impl AddAssign<&Self> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.blocks += other.blocks;
+        let own = self.curl.iter_mut().chain(self.scatter.as_flattened_mut());
+        own.zip(other.curl.iter().chain(other.scatter.as_flattened())).for_each(|(own, other)| *own += other);
+    }
+}

@@ -1,0 +1,103 @@
+//! What a file's name says about its convention. It is a hint: the pixels outrank it.
+
+use std::ops::Range;
+
+use crate::Green;
+
+/// Each convention's spellings, longest first, with the other convention's counterpart.
+const WORDS: [(&str, Green, &str); 5] = [
+    ("OpenGL", Green::Up, "DirectX"),
+    ("DirectX", Green::Down, "OpenGL"),
+    ("OGL", Green::Up, "DX"),
+    ("GL", Green::Up, "DX"),
+    ("DX", Green::Down, "GL"),
+];
+
+/// Words for a normal map, in lower case.
+const NORMAL_WORDS: [&str; 9] = ["normal", "normals", "normalmap", "nor", "norm", "nrm", "nml", "nm", "n"];
+
+/// The convention that a file name states, as in `_NormalGL`, `_nor_dx` or `_Normal_OpenGL`. Folders do not count.
+pub fn green_of(name: &str) -> Option<Green> {
+    let mut greens = mentions(name).into_iter().map(|(_, green, _)| green);
+    greens.next().filter(|&first| greens.all(|green| green == first))
+}
+
+/// `name` with any convention that it states changed to `green`, in the same style.
+pub fn with_green(name: &str, green: Green) -> String {
+    let mut renamed = name.to_owned();
+    for (range, _, counterpart) in mentions(name).into_iter().rev().filter(|&(_, stated, _)| stated != green) {
+        let word = &name[range.clone()];
+        let styled = match word {
+            _ if word == word.to_lowercase() => counterpart.to_lowercase(),
+            _ if word == word.to_uppercase() => counterpart.to_uppercase(),
+            _ => counterpart.to_owned(),
+        };
+        renamed.replace_range(range, &styled);
+    }
+    renamed
+}
+
+/// Whether a file name calls its image a normal map.
+pub fn says_normal_map(name: &str) -> bool {
+    let starts = file_name_start(name)..name.len();
+    starts.into_iter().any(|start| NORMAL_WORDS.iter().any(|word| is_word_at(name, start, word)))
+        || green_of(name).is_some()
+}
+
+fn file_name_start(name: &str) -> usize {
+    name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)
+}
+
+fn mentions(name: &str) -> Vec<(Range<usize>, Green, &'static str)> {
+    let (mut found, mut start) = (Vec::new(), file_name_start(name));
+    while start < name.len() {
+        let word = WORDS.iter().find(|(word, ..)| is_word_at(name, start, word));
+        found.extend(word.map(|&(word, green, counterpart)| (start..start + word.len(), green, counterpart)));
+        start += word.map_or(1, |(word, ..)| word.len());
+    }
+    found
+}
+
+/// Whether `word` stands at `start` in any letter case, and is not part of a longer word.
+fn is_word_at(name: &str, start: usize, word: &str) -> bool {
+    let (bytes, end) = (name.as_bytes(), start + word.len());
+    let is_letter = |at: usize| bytes.get(at).is_some_and(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
+    let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+    let is_break = |at: usize| {
+        let starts_capitalised = || bytes[at].is_ascii_uppercase() && (is_lower(at - 1) || is_lower(at + 1));
+        at == 0 || !is_letter(at - 1) || !is_letter(at) || starts_capitalised()
+    };
+    let follows_normal = || start >= 6 && bytes[start - 6..start].eq_ignore_ascii_case(b"normal");
+    bytes.get(start..end).is_some_and(|found| found.eq_ignore_ascii_case(word.as_bytes()))
+        && (is_break(start) || follows_normal())
+        && is_break(end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_names_are_read_and_renamed() {
+        for (opengl, directx) in [
+            ("Bricks102_1K-JPG_NormalGL.jpg", "Bricks102_1K-JPG_NormalDX.jpg"),
+            ("dx/red_bricks_nor_gl_1k.png", "dx/red_bricks_nor_dx_1k.png"),
+            ("Crate_Normal_OpenGL.tga", "Crate_Normal_DirectX.tga"),
+            ("mur_été-normalgl.png", "mur_été-normaldx.png"),
+            ("T_WALL_OPENGL_N.PNG", "T_WALL_DIRECTX_N.PNG"),
+        ] {
+            assert_eq!((green_of(opengl), green_of(directx)), (Some(Green::Up), Some(Green::Down)), "{opengl}");
+            assert_eq!((&*with_green(directx, Green::Up), &*with_green(opengl, Green::Down)), (opengl, directx));
+            assert_eq!(with_green(opengl, Green::Up), opengl);
+        }
+    }
+
+    #[test]
+    fn parts_of_other_words_say_nothing() {
+        for name in ["GLASS_normal.png", "Glass_n.png", "angle.png", "rock_dxt5.dds", "gl\\a.png", "a_gl_to_dx.png"] {
+            assert_eq!(green_of(name), None, "{name}");
+        }
+        assert!(["WallNormal.png", "wall_n.png", "wall-nrm2.tga"].into_iter().all(says_normal_map));
+        assert!(!["north_albedo.png", "normal/stone.png", "abnormal.png"].into_iter().any(says_normal_map));
+    }
+}
