@@ -5,13 +5,22 @@
 //!
 //! It may depend on `scene`, `maps`, `tangents` and `io`.
 
+mod classic;
 mod error;
+mod fbx;
 mod gltf;
 mod hidden;
 mod links;
+mod obj;
 mod options;
+mod ply;
+mod polygons;
 mod read;
 mod reader;
+mod stl;
+mod text;
+mod triangulate;
+mod vertices;
 mod warning;
 
 pub use error::{Error, Fault};

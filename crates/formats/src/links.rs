@@ -10,7 +10,6 @@ use std::path::{Component, Path, PathBuf};
 pub(crate) enum Kind {
     Image,
     Buffer,
-    #[expect(dead_code)]
     MaterialLibrary,
 }
 
@@ -20,17 +19,12 @@ impl Kind {
         let Ok(target) = path.canonicalize() else { return false };
         let extension = tangentry_io::extension(&target);
         match self {
-            Self::Image => IMAGE_EXTENSIONS.contains(&extension.as_str()) || has_image_signature(&target),
+            Self::Image => tangentry_maps::is_image_path(&target) || has_image_signature(&target),
             Self::Buffer => matches!(extension.as_str(), "bin" | "glbin" | "glbuf"),
             Self::MaterialLibrary => extension == "mtl",
         }
     }
 }
-
-const IMAGE_EXTENSIONS: [&str; 17] = [
-    "png", "jpg", "jpeg", "webp", "tga", "ppm", "pgm", "pbm", "pnm", "pam", "bmp", "tif", "tiff", "exr", "hdr", "dds",
-    "ktx2",
-];
 
 fn has_image_signature(path: &Path) -> bool {
     let mut start = [0; 12];

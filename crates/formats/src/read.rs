@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tangentry_scene::Scene;
 
 use crate::reader::Reader;
-use crate::{Error, Fault, ReadOptions, Warning, gltf};
+use crate::{Error, Fault, ReadOptions, Warning, fbx, gltf, obj, ply, stl};
 
 /// A model file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -59,7 +59,10 @@ pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
         Format::Gltf | Format::Glb => {
             gltf::Document::new(bytes, &mut reader).and_then(|document| gltf::scene(&document, &mut reader))
         }
-        _ => Err(Fault::UnknownFormat),
+        Format::Obj => obj::scene(bytes, &mut reader),
+        Format::Fbx => fbx::scene(bytes, &mut reader),
+        Format::Ply => ply::scene(bytes, &mut reader),
+        Format::Stl => stl::scene(bytes, &mut reader),
     };
     reader.finish_model(scene)
 }
@@ -70,7 +73,11 @@ pub(crate) fn model_bytes(path: &Path) -> Result<(Format, Vec<u8>), Error> {
     tangentry_io::open(path)?;
     let format = Format::of(path).ok_or_else(|| Fault::UnknownFormat.at(path))?;
     let bytes = tangentry_io::read(path)?;
-    if is_lfs_pointer(&bytes) { Err(Fault::LfsPointer.at(path)) } else { Ok((format, bytes)) }
+    match &bytes[..] {
+        [] => Err(Fault::Damaged("there is nothing in it".into()).at(path)),
+        bytes if is_lfs_pointer(bytes) => Err(Fault::LfsPointer.at(path)),
+        _ => Ok((format, bytes)),
+    }
 }
 
 pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {

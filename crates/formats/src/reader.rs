@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tangentry_io::Limits;
-use tangentry_scene::{ImageSource, Mesh, Relief, ReliefKind, Scene, Texture};
+use tangentry_scene::{ImageSource, Relief, ReliefKind, Scene, Texture};
 
 use crate::links::{Finder, Kind, Link, folder_of};
 use crate::options::material_label;
-use crate::{Error, Fault, Loaded, ReadOptions, Slot, TextureUse, Warning};
+use crate::{Error, Fault, Loaded, ReadOptions, Slot, TextureUse, Warning, hidden};
 
 /// An object takes about as much memory as this many triangles.
 const TRIANGLES_PER_OBJECT: u64 = 50;
@@ -52,6 +52,11 @@ impl<'a> Reader<'a> {
         folder_of(self.path)
     }
 
+    /// Each of a node's objects has a copy of its name, so an endless one is cut short.
+    pub fn object_name(name: &str) -> String {
+        name[..name.floor_char_boundary(256)].into()
+    }
+
     /// Notes a warning, once.
     pub fn warn(&mut self, warning: Warning) {
         if self.warned.insert(format!("{warning:?}")) {
@@ -76,13 +81,18 @@ impl<'a> Reader<'a> {
         self.files.push(path.into());
     }
 
+    /// Notes the image that a reference leads to, if any, though nothing is drawn with it.
+    pub fn refer_to_image(&mut self, from: &Path, reference: &str) {
+        if let Link::Direct(path) = self.finder.find(from, reference, Kind::Image) {
+            self.refer_to(&path);
+        }
+    }
+
     /// The image that a reference in the folder `from` leads to, or `None` after a warning.
     pub fn linked_image(&mut self, from: &Path, reference: &str, user: TextureUse) -> Option<Arc<ImageSource>> {
         // Standing in here, rather than at the end, keeps the placement and strength that go with a dead link.
         if let Some(image) = self.normal_map(user.material, &user.material_name).filter(|_| user.slot == Slot::Normal) {
-            if let Link::Direct(replaced) = self.finder.find(from, reference, Kind::Image) {
-                self.refer_to(&replaced);
-            }
+            self.refer_to_image(from, reference);
             return Some(self.image_file(image));
         }
         let warning = match self.follow(from, reference, Kind::Image) {
@@ -116,14 +126,16 @@ impl<'a> Reader<'a> {
         if objects > limit { Err(Fault::TooManyObjects { found: objects, limit }) } else { Ok(()) }
     }
 
-    /// Counts triangles that [`drop_non_finite`] left out.
+    /// Counts triangles that were left out for a position that is not finite.
     pub fn left_out(&mut self, triangles: usize) {
         self.non_finite_triangles += triangles;
     }
 
     /// Ends the reading of a model, which must have triangles.
     pub fn finish_model(self, scene: Result<Scene, Fault>) -> Result<Loaded, Error> {
-        match scene.map_err(|fault| fault.at(self.path))? {
+        let mut scene = scene.map_err(|fault| fault.at(self.path))?;
+        hidden::show_if_all_hidden(&mut scene.objects);
+        match scene {
             scene if !scene.objects.is_empty() => self.finish(scene),
             _ if self.non_finite_triangles == 0 => Err(Fault::NoTriangles.at(self.path)),
             _ => Err(Fault::Damaged("every triangle has a position that is not a finite number".into()).at(self.path)),
@@ -162,28 +174,4 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
-}
-
-/// Makes every position finite, by leaving out the triangles that touch one that is not. Returns their number.
-pub(crate) fn drop_non_finite(mesh: &mut Mesh) -> usize {
-    // Not `all`, whose early exit stops the loop from being vectorised.
-    if mesh.positions.as_flattened().iter().fold(true, |all, value| all & value.is_finite()) {
-        return 0;
-    }
-    let finite = |position: &[f32; 3]| position.iter().all(|value| value.is_finite());
-    let (mut indices, mut quads, mut previous_kept) = (Vec::new(), Vec::new(), false);
-    for (number, triangle) in mesh.triangles().iter().enumerate() {
-        let kept = triangle.iter().all(|&vertex| finite(&mesh.positions[vertex as usize]));
-        if kept && previous_kept && mesh.quads.binary_search(&(number as u32 - 1)).is_ok() {
-            quads.push(indices.len() as u32 / 3 - 1);
-        }
-        indices.extend(triangle.iter().filter(|_| kept));
-        previous_kept = kept;
-    }
-    let dropped = (mesh.indices.len() - indices.len()) / 3;
-    (mesh.indices, mesh.quads) = (indices, quads);
-    // A vertex that no triangle uses must not stretch the bounding box either.
-    let stand_in = mesh.positions.iter().copied().find(finite).unwrap_or_default();
-    mesh.positions.iter_mut().filter(|position| !finite(position)).for_each(|position| *position = stand_in);
-    dropped
 }

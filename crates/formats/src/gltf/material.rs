@@ -11,7 +11,6 @@ use super::container;
 use super::document::Document;
 use super::schema::{self, CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, TextureInfo};
 use crate::error::{damaged, item};
-use crate::links::{Kind, Link};
 use crate::reader::Reader;
 use crate::{Fault, Slot, TextureUse};
 
@@ -26,10 +25,7 @@ pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Materia
     let materials = root.materials.iter().enumerate().map(convert).collect();
     // Images that only an ignored extension uses belong to the model too.
     for uri in root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:")) {
-        let reference = container::path_of(uri, reader.folder());
-        if let Link::Direct(path) = reader.finder.find(reader.folder(), &reference, Kind::Image) {
-            reader.refer_to(&path);
-        }
+        reader.refer_to_image(reader.folder(), &container::path_of(uri, reader.folder()));
     }
     materials
 }

@@ -1,12 +1,13 @@
 //! Morph targets and skins, at the pose that the file gives without animation.
 
-use glam::{Mat3, Mat4, Vec3};
+use glam::Mat4;
 use tangentry_scene::Mesh;
 
 use super::document::Document;
 use super::geometry::Geometry;
 use crate::Fault;
 use crate::error::item;
+use crate::vertices::move_vertex;
 
 pub fn morph(mesh: &mut Mesh, geometry: &Geometry, weights: &[f32]) {
     for (target, &weight) in geometry.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
@@ -62,16 +63,5 @@ impl Skeleton {
             }
         }
         Ok(())
-    }
-}
-
-fn move_vertex(mesh: &mut Mesh, vertex: usize, matrix: Mat4) {
-    let linear = Mat3::from_mat4(matrix);
-    mesh.positions[vertex] = matrix.transform_point3(mesh.positions[vertex].into()).into();
-    if let Some(normal) = mesh.normals.get_mut(vertex).filter(|_| linear.determinant().is_normal()) {
-        *normal = (linear.inverse().transpose() * Vec3::from(*normal)).normalize_or_zero().into();
-    }
-    if let Some(tangent) = mesh.tangents.get_mut(vertex) {
-        *tangent = (linear * Vec3::from_slice(tangent)).normalize_or_zero().extend(tangent[3]).into();
     }
 }

@@ -13,8 +13,9 @@ use super::nodes::{self, Tree};
 use super::pose::{self, Skeleton};
 use super::schema::{self, Node, TRIANGLES};
 use crate::error::{damaged, item};
-use crate::reader::{Reader, drop_non_finite};
-use crate::{Fault, Warning, hidden};
+use crate::reader::Reader;
+use crate::vertices::drop_non_finite;
+use crate::{Fault, Warning};
 
 /// A primitive, by the index of its mesh and its index in that.
 pub type PrimitiveId = (usize, usize);
@@ -75,7 +76,6 @@ pub fn scene_with_sources(document: &Document, reader: &mut Reader) -> Result<(S
     if scene.objects.iter().any(|object| object.material == root.materials.len()) {
         scene.materials.push(material::default_material());
     }
-    hidden::show_if_all_hidden(&mut scene.objects);
     Ok((scene, sources))
 }
 
@@ -155,9 +155,7 @@ fn object(
     mesh: &Arc<Mesh>,
     world_from_object: Mat4,
 ) -> Result<Object, Fault> {
-    // Each instance has a copy of the name, so an endless one must not be multiplied.
-    let name = nodes::name(root, placed.node);
-    let name = name[..name.floor_char_boundary(256)].to_owned();
+    let name = Reader::object_name(nodes::name(root, placed.node));
     if !world_from_object.is_finite() {
         return Err(damaged!("the transform of node {name:?} is not finite"));
     }

@@ -1,0 +1,108 @@
+//! An FBX mesh as polygons, at its default pose.
+
+use glam::Vec3;
+use tangentry_scene::Mesh;
+
+use super::matrix;
+use crate::Fault;
+use crate::error::damaged;
+use crate::polygons::Polygons;
+use crate::vertices::{Welded, linearize, move_vertex};
+
+fn vector(value: ufbx::Vec3) -> Vec3 {
+    Vec3::new(value.x as f32, value.y as f32, value.z as f32)
+}
+
+/// The attributes of each corner. Those that the mesh lacks are `None`.
+struct Corners<'a> {
+    normals: Option<&'a ufbx::VertexVec3>,
+    frames: Option<[&'a ufbx::VertexVec3; 2]>,
+    colors: Option<&'a ufbx::VertexVec4>,
+    uv_sets: Vec<&'a ufbx::VertexVec2>,
+}
+
+impl<'a> Corners<'a> {
+    fn new(mesh: &'a ufbx::Mesh) -> Self {
+        let has_smoothing = !mesh.face_smoothing.is_empty() || !mesh.edge_smoothing.is_empty();
+        let normals = Some(&mesh.vertex_normal).filter(|it| it.exists && (has_smoothing || !mesh.generated_normals));
+        let frames = Some([&mesh.vertex_tangent, &mesh.vertex_bitangent]);
+        Self {
+            normals,
+            frames: frames.filter(|frame| frame.iter().all(|it| it.exists) && normals.is_some()),
+            colors: Some(&mesh.vertex_color).filter(|colors| colors.exists),
+            uv_sets: uv_sets(mesh).map(|set| &set.vertex_uv).collect(),
+        }
+    }
+
+    fn normal(&self, corner: usize) -> Option<[f32; 3]> {
+        self.normals.map(|normals| vector(normals[corner]).into())
+    }
+
+    /// FBX stores the bitangent itself, pointing up the picture.
+    fn tangent(&self, corner: usize) -> Option<[f32; 4]> {
+        let [tangent, bitangent] = self.frames?.map(|vectors| vector(vectors[corner]));
+        let mirrored = Vec3::from(self.normal(corner)?).cross(tangent).dot(bitangent) < 0.0;
+        Some(tangent.extend(if mirrored { -1.0 } else { 1.0 }).into())
+    }
+
+    fn color(&self, corner: usize) -> Option<[f32; 4]> {
+        self.colors.map(|colors| colors[corner]).map(|it| [it.x, it.y, it.z, it.w].map(|value| value as f32))
+    }
+
+    fn same(&self, a: usize, b: usize) -> bool {
+        self.normal(a) == self.normal(b)
+            && self.uv_sets.iter().all(|set| uv(set, a) == uv(set, b))
+            && self.tangent(a) == self.tangent(b)
+            && self.color(a) == self.color(b)
+    }
+}
+
+/// The UV sets that are read. An engine has room for eight, and each one is as long as the mesh.
+pub fn uv_sets(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::UvSet> {
+    mesh.uv_sets.iter().filter(|set| set.vertex_uv.exists).take(8)
+}
+
+fn uv(set: &ufbx::VertexVec2, corner: usize) -> [f32; 2] {
+    [set[corner].x as f32, set[corner].y as f32]
+}
+
+/// The polygons of `mesh`, whose parts are its material slots, in the space of `node`'s geometry.
+pub fn polygons(mesh: &ufbx::Mesh, node: &ufbx::Node) -> Result<Polygons, Fault> {
+    let (corners, points) = (Corners::new(mesh), &*mesh.vertex_indices);
+    if points.iter().any(|&point| point as usize >= mesh.vertices.len()) {
+        return Err(damaged!("a polygon of {:?} uses a vertex that it lacks", &*node.element.name));
+    }
+    let welded = Welded::new(mesh.vertices.len(), points.iter().copied(), |a, b| corners.same(a, b));
+    let firsts = || welded.corners.iter().map(|&corner| corner as usize);
+    let indices = |face: &ufbx::Face| &welded.indices[face.index_begin as usize..][..face.num_indices as usize];
+    let mut built = Mesh {
+        positions: welded.attribute(|corner| vector(mesh.vertices[points[corner] as usize]).into()),
+        normals: firsts().map_while(|corner| corners.normal(corner)).collect(),
+        tangents: firsts().map_while(|corner| corners.tangent(corner)).collect(),
+        uvs: corners.uv_sets.iter().map(|set| welded.attribute(|corner| uv(set, corner))).collect(),
+        colors: firsts().map_while(|corner| corners.color(corner)).collect(),
+        indices: mesh.faces.iter().flat_map(indices).copied().collect(),
+        quads: Vec::new(),
+    };
+    linearize(&mut built.colors);
+    pose(&mut built, &welded.attribute(|corner| points[corner] as usize), mesh, node);
+    let sizes = mesh.faces.iter().map(|face| face.num_indices).collect();
+    let parts = if mesh.face_material.len() == mesh.faces.len() { mesh.face_material.to_vec() } else { Vec::new() };
+    Ok(Polygons { mesh: built, sizes, parts })
+}
+
+/// Applies blend shapes and the skin. ufbx's own evaluation would replace the authored normals.
+fn pose(built: &mut Mesh, points: &[usize], mesh: &ufbx::Mesh, node: &ufbx::Node) {
+    for blend in mesh.blend_deformers.iter().filter(|blend| blend.channels.iter().any(|channel| channel.weight != 0.0))
+    {
+        for (position, &point) in built.positions.iter_mut().zip(points) {
+            *position = (Vec3::from(*position) + vector(ufbx::get_blend_vertex_offset(blend, point))).into();
+        }
+    }
+    let object_from_world = matrix(&node.geometry_to_world).inverse();
+    let Some(skin) = mesh.skin_deformers.first().filter(|_| object_from_world.is_finite()) else { return };
+    for (vertex, &point) in points.iter().enumerate().filter(|(_, point)| **point < skin.vertices.len()) {
+        let world_from_vertex = matrix(&skin.get_skin_vertex_matrix(point, &node.geometry_to_world));
+        move_vertex(built, vertex, object_from_world * world_from_vertex);
+    }
+}

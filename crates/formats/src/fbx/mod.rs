@@ -1,0 +1,109 @@
+//! Autodesk FBX, binary and text, through ufbx.
+
+mod material;
+mod mesh;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DMat4, Mat4};
+use tangentry_scene::{Mesh, Object, Scene};
+
+use crate::classic::drop_colors_under_texture;
+use crate::error::damaged;
+use crate::reader::Reader;
+use crate::{Fault, hidden};
+use material::Materials;
+
+pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
+    let source = load(bytes, reader)?;
+    let nodes = || source.nodes.iter().zip(hidden_nodes(&source));
+    let placed = || nodes().filter_map(|(node, hidden)| Some((node, node.mesh.as_deref()?, hidden)));
+    let (objects, triangles) = placed().fold((0, 0), |(objects, triangles), (_, mesh, _)| {
+        (objects + mesh.materials.len().max(1) as u64, triangles + mesh.num_triangles as u64)
+    });
+    reader.check_size(objects, triangles)?;
+    let (mut materials, mut objects) = (Materials::default(), Vec::new());
+    let mut meshes = HashMap::<u32, Vec<(u32, Arc<Mesh>)>>::new();
+    for (node, mesh, hidden) in placed() {
+        let (name, world_from_object) = (Reader::object_name(&node.element.name), matrix(&node.geometry_to_world));
+        if !world_from_object.is_finite() {
+            return Err(damaged!("the transform of node {name:?} is not finite"));
+        }
+        let slot = |slot: u32| node.materials.get(slot as usize).map(|material| &**material);
+        if let std::collections::hash_map::Entry::Vacant(entry) = meshes.entry(mesh.element.typed_id) {
+            let mut parts = mesh::polygons(mesh, node)?.into_meshes(reader)?;
+            for (part, built) in &mut parts {
+                let material = materials.index(slot(*part), mesh, reader);
+                drop_colors_under_texture(built, &materials.list[material]);
+                // The stored tangents that were read are those of the first UV set.
+                if materials.list[material].relief.as_ref().is_some_and(|relief| relief.texture.uv_set != 0) {
+                    built.tangents = Vec::new();
+                }
+            }
+            entry.insert(parts.into_iter().map(|(part, built)| (part, Arc::new(built))).collect());
+        }
+        for (part, built) in &meshes[&mesh.element.typed_id] {
+            let object = Object::new(built.clone(), materials.index(slot(*part), mesh, reader));
+            objects.push(Object { name: name.clone(), world_from_object, hidden, ..object });
+        }
+    }
+    Ok(Scene { objects, materials: materials.list, ..Scene::default() })
+}
+
+fn load(bytes: Vec<u8>, reader: &Reader) -> Result<ufbx::SceneRoot, Fault> {
+    let (limits, progress) = (&reader.options.limits, &reader.options.progress);
+    // Arrays are deflated, so without a bound a small file could ask for a thousand times its size.
+    let memory_limit = bytes.len().saturating_mul(128).saturating_add(1 << 28);
+    let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
+    let carry_on = |_: &ufbx::Progress| match progress.check() {
+        Ok(()) => ufbx::ProgressResult::Continue,
+        Err(_) => ufbx::ProgressResult::Cancel,
+    };
+    let options = ufbx::LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        file_format: ufbx::FileFormat::Fbx,
+        ignore_animation: true,
+        generate_missing_normals: true,
+        use_blender_pbr_material: true,
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        node_depth_limit: limits.node_depth.clamp(1, i32::MAX as u64) as u32,
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        target_unit_meters: 1.0,
+        progress_cb: ufbx::ProgressCb::Ref(&carry_on),
+        ..Default::default()
+    };
+    let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
+    ufbx::load_memory(text, options).or_else(|error| {
+        progress.check()?;
+        if error.type_ == ufbx::ErrorType::NodeDepthLimit {
+            limits.check_node_depth(limits.node_depth.saturating_add(1))?;
+        }
+        Err(damaged!("the FBX data cannot be read ({})", error.description.to_lowercase()))
+    })
+}
+
+/// For each node, whether it is invisible, a hull or a lower level of detail, or lies below one.
+fn hidden_nodes(source: &ufbx::Scene) -> Vec<bool> {
+    let mut hidden = hidden::by_name(source.nodes.iter().map(|node| &*node.element.name));
+    // ufbx lists parents before their children.
+    for (index, node) in source.nodes.iter().enumerate() {
+        let inherited = node.parent.as_deref().is_some_and(|parent| {
+            let is_first = parent.children[0].element.typed_id == node.element.typed_id;
+            hidden[parent.element.typed_id as usize] || (parent.attrib_type == ufbx::ElementType::LodGroup && !is_first)
+        });
+        hidden[index] |= inherited || (!node.visible && node.mesh.is_some());
+    }
+    hidden
+}
+
+fn matrix(m: &ufbx::Matrix) -> Mat4 {
+    let columns = [
+        [m.m00, m.m10, m.m20, 0.0],
+        [m.m01, m.m11, m.m21, 0.0],
+        [m.m02, m.m12, m.m22, 0.0],
+        [m.m03, m.m13, m.m23, 1.0],
+    ];
+    DMat4::from_cols_array_2d(&columns).as_mat4()
+}

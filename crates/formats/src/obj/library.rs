@@ -1,0 +1,148 @@
+//! MTL files as statements, for reading and for rewriting.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::Warning;
+use crate::links::{Kind, Link, folder_of};
+use crate::reader::Reader;
+use crate::text::without_bom;
+
+/// One line of an MTL file.
+pub struct Statement {
+    pub line: String,
+    /// The first word, in lower case.
+    pub keyword: String,
+}
+
+impl Statement {
+    fn new(line: &str) -> Self {
+        Self { line: line.into(), keyword: split_word(line).0.to_ascii_lowercase() }
+    }
+
+    /// What follows the keyword.
+    pub fn rest(&self) -> &str {
+        split_word(&self.line).1
+    }
+
+    /// The texture that this statement names, if it is of that kind.
+    pub fn map(&self) -> Option<Map<'_>> {
+        let is_map =
+            self.keyword.starts_with("map_") || matches!(&*self.keyword, "bump" | "norm" | "disp" | "decal" | "refl");
+        is_map.then(|| Map::parse(self.rest())).filter(|map| !map.file.is_empty())
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+}
+
+/// A texture statement: options, and a file name that may hold spaces.
+pub struct Map<'a> {
+    pub options: Vec<(&'a str, Vec<&'a str>)>,
+    pub file: &'a str,
+}
+
+impl<'a> Map<'a> {
+    fn parse(text: &'a str) -> Self {
+        let mut options = Vec::new();
+        let rest = take_options(text, &mut options);
+        let rest = rest.split_once(" #").filter(|(file, _)| file.contains('.')).map_or(rest, |(file, _)| file);
+        // Some exporters put the options last.
+        let trailing =
+            rest.match_indices(" -").map(|(at, _)| at).find(|&at| most_values(split_word(&rest[at..]).0) > 0);
+        let (file, trailing) = rest.split_at(trailing.unwrap_or(rest.len()));
+        take_options(trailing, &mut options);
+        Self { options, file: file.trim().trim_matches('"') }
+    }
+
+    /// The value at `index` of an option.
+    pub fn value(&self, option: &str, index: usize) -> Option<&'a str> {
+        self.options.iter().find(|(name, _)| *name == option)?.1.get(index).copied()
+    }
+}
+
+fn most_values(option: &str) -> usize {
+    match option {
+        "-o" | "-s" | "-t" => 3,
+        "-mm" => 2,
+        "-bm" | "-blendu" | "-blendv" | "-boost" | "-cc" | "-clamp" | "-colorspace" | "-imfchan" | "-texres"
+        | "-type" => 1,
+        _ => 0,
+    }
+}
+
+fn take_options<'a>(mut text: &'a str, options: &mut Vec<(&'a str, Vec<&'a str>)>) -> &'a str {
+    while let (name, mut rest) = split_word(text)
+        && most_values(name) > 0
+    {
+        let mut values = Vec::new();
+        while let (value, after) = split_word(rest)
+            && values.len() < most_values(name)
+            && (values.is_empty() || value.parse::<f32>().is_ok())
+        {
+            values.push(value);
+            rest = after;
+        }
+        options.push((name, values));
+        text = rest;
+    }
+    text
+}
+
+/// An MTL file.
+pub struct Library {
+    pub path: PathBuf,
+    pub statements: Vec<Statement>,
+}
+
+impl Library {
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+
+    /// The statements of each material, starting with its `newmtl`.
+    pub fn materials(&self) -> impl Iterator<Item = &[Statement]> {
+        self.statements.chunk_by(|_, next| next.keyword != "newmtl").filter(|chunk| chunk[0].keyword == "newmtl")
+    }
+
+    fn read(path: PathBuf) -> Option<Self> {
+        let bytes = without_bom(tangentry_io::read(&path).ok()?);
+        let text = String::from_utf8_lossy(&bytes);
+        Some(Self { path, statements: text.lines().flat_map(|line| line.split('\r')).map(Statement::new).collect() })
+    }
+}
+
+/// The libraries that `mtllib` statements name, each once.
+pub fn load(references: &[String], reader: &mut Reader) -> Vec<Library> {
+    let (mut libraries, mut seen, mut asked) = (Vec::new(), HashSet::new(), HashSet::new());
+    for reference in references.iter().filter(|reference| asked.insert(*reference)) {
+        // The statement may list several files, but more often holds one name with spaces in it.
+        let several = reference.split_whitespace().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
+        let names = if several { reference.split_whitespace().collect() } else { vec![reference.trim_matches('"')] };
+        for name in names {
+            let found = find(name, reader);
+            if found.as_ref().is_none_or(|path| seen.insert(path.canonicalize().ok())) {
+                match found.and_then(Library::read) {
+                    Some(library) => libraries.push(library),
+                    None => reader.warn(Warning::MissingMaterialLibrary { reference: name.into() }),
+                }
+            }
+        }
+    }
+    libraries
+}
+
+fn find(reference: &str, reader: &mut Reader) -> Option<PathBuf> {
+    if let Link::Direct(path) | Link::ByName(path) = reader.follow(reader.folder(), reference, Kind::MaterialLibrary) {
+        return Some(path);
+    }
+    // The two files are often renamed together.
+    let namesake = reader.path.with_extension("mtl");
+    let link = reader.finder.find(reader.folder(), &namesake.file_name()?.to_string_lossy(), Kind::MaterialLibrary);
+    let Link::Direct(used) = link else { return None };
+    reader.refer_to(&used);
+    reader.warn(Warning::Relinked { reference: reference.into(), used: used.clone() });
+    Some(used)
+}

@@ -1,0 +1,221 @@
+//! The statements of an OBJ file, parsed in parallel.
+
+use rayon::prelude::*;
+use tangentry_io::Progress;
+
+use crate::Fault;
+use crate::error::damaged;
+use crate::text::{Words, line_length, string, unexpected};
+
+const PIECE_BYTES: usize = 1 << 20;
+const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+
+/// The numbers of a corner's position, UV and normal. They count from 1, and 0 means none.
+pub type Corner = [u32; 3];
+
+/// A statement that holds for the faces after it.
+pub enum State {
+    Object(String),
+    Group(String),
+    Material(String),
+    /// A smoothing group; 0 is off.
+    Smoothing(u32),
+}
+
+/// The vertex data of a file or of a piece of it.
+#[derive(Default)]
+pub struct Vertices {
+    pub positions: Vec<[f32; 3]>,
+    /// It ends at the last position that has a colour.
+    pub colors: Vec<[f32; 4]>,
+    pub uvs: Vec<[f32; 2]>,
+    pub normals: Vec<[f32; 3]>,
+}
+
+impl Vertices {
+    fn counts(&self) -> [u32; 3] {
+        [self.positions.len(), self.uvs.len(), self.normals.len()].map(|count| count as u32)
+    }
+}
+
+/// Whole lines of a file.
+#[derive(Default)]
+pub struct Piece {
+    vertices: Vertices,
+    pub corners: Vec<Corner>,
+    /// Which numbers among the corners were negative, and so far count from the start of this piece.
+    relative: Vec<usize>,
+    pub sizes: Vec<u32>,
+    /// Each with the number of faces before it.
+    pub states: Vec<(usize, State)>,
+    pub libraries: Vec<String>,
+    pub has_points_or_lines: bool,
+}
+
+/// The file's vertices, and its faces with every number in range.
+pub fn parse(text: Vec<u8>, progress: &Progress) -> Result<(Vertices, Vec<Piece>), Fault> {
+    progress.begin("reading the model", text.len() as u64)?;
+    let parse_piece = |lines: &&[u8]| {
+        let mut piece = Piece::default();
+        for line in statements(lines) {
+            let mut words = Words(line);
+            piece.statement(&mut words).ok_or_else(|| unexpected(&text, words.0, "a number"))?;
+        }
+        progress.advance(lines.len() as u64)?;
+        Ok(piece)
+    };
+    let pieces: Vec<Result<_, Fault>> = split(&text).par_iter().map(parse_piece).collect();
+    drop(text);
+    let mut pieces = pieces.into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut all = Vertices::default();
+    for piece in &mut pieces {
+        piece.resolve_relative(all.counts())?;
+        let own = std::mem::take(&mut piece.vertices);
+        if !own.colors.is_empty() {
+            all.colors.resize(all.positions.len(), [1.0; 4]);
+        }
+        all.colors.extend(own.colors);
+        all.positions.extend(own.positions);
+        all.uvs.extend(own.uvs);
+        all.normals.extend(own.normals);
+    }
+    let checked: Vec<_> = pieces.par_iter_mut().map(|piece| piece.check_range(all.counts())).collect();
+    checked.into_iter().collect::<Result<(), _>>().map(|()| (all, pieces))
+}
+
+/// Cuts the text between statements.
+fn split(mut text: &[u8]) -> Vec<&[u8]> {
+    let mut pieces = Vec::new();
+    while !text.is_empty() {
+        let mut end = PIECE_BYTES.min(text.len());
+        end += line_length(&text[end..]);
+        end += statement_length(text, end) - end;
+        pieces.push(&text[..end]);
+        text = &text[end..];
+    }
+    pieces
+}
+
+/// Extends `end`, the end of a line, over the lines that a backslash joins to it.
+fn statement_length(text: &[u8], mut end: usize) -> usize {
+    while end < text.len() && text[..end].trim_ascii_end().ends_with(b"\\") {
+        end = text.len() - text[end..].trim_ascii_start().len();
+        end += line_length(&text[end..]);
+    }
+    end
+}
+
+/// The statements of a text. Only vertices and faces are continued, since a name or comment may end in a path.
+pub fn statements(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        text = text.trim_ascii_start();
+        let end = line_length(text);
+        let end = if matches!(text.first()?, b'v' | b'f') { statement_length(text, end) } else { end };
+        text.split_off(..end)
+    })
+}
+
+impl Piece {
+    fn statement(&mut self, words: &mut Words) -> Option<()> {
+        let state = match words.next().unwrap_or_default() {
+            b"v" => return self.position(words),
+            b"vt" => return words.number().map(|u| self.vertices.uvs.push([u, words.number().unwrap_or(0.0)])),
+            b"vn" => return words.vector().map(|normal| self.vertices.normals.push(normal)),
+            b"f" => return self.face(words),
+            b"o" => State::Object(string(words.0)),
+            b"g" => State::Group(string(words.0)),
+            b"usemtl" => State::Material(string(words.0)),
+            b"s" => {
+                State::Smoothing(words.next().map_or(0, |word| string(word).parse().unwrap_or((word == b"on").into())))
+            }
+            keyword => {
+                self.libraries.extend((keyword == b"mtllib").then(|| string(words.0)));
+                self.has_points_or_lines |= matches!(keyword, b"p" | b"l" | b"curv" | b"surf");
+                return Some(());
+            }
+        };
+        self.states.push((self.sizes.len(), state));
+        Some(())
+    }
+
+    fn position(&mut self, words: &mut Words) -> Option<()> {
+        let (position, vertices) = (words.vector()?, &mut self.vertices);
+        if words.more()
+            && let Some([red, green, blue]) = words.vector()
+        {
+            vertices.colors.resize(vertices.positions.len(), [1.0; 4]);
+            vertices.colors.push([red, green, blue, 1.0]);
+        }
+        vertices.positions.push(position);
+        Some(())
+    }
+
+    fn face(&mut self, words: &mut Words) -> Option<()> {
+        let before = self.corners.len();
+        while words.more() {
+            let (mut rest, mut corner) = (words.0, [0; 3]);
+            for (kind, number) in corner.iter_mut().enumerate() {
+                let negative = take(&mut rest, b'-');
+                *number = digits(&mut rest);
+                if negative {
+                    self.relative.push(self.corners.len() * 3 + kind);
+                    *number = (self.vertices.counts()[kind] + 1).wrapping_sub(*number);
+                }
+                if !take(&mut rest, b'/') {
+                    break;
+                }
+            }
+            if rest.first().is_some_and(|&after| after > b' ' && !matches!(after, b'\\' | b'#')) {
+                return None;
+            }
+            words.0 = rest;
+            self.corners.push(corner);
+        }
+        self.sizes.push((self.corners.len() - before) as u32);
+        Some(())
+    }
+
+    fn resolve_relative(&mut self, before: [u32; 3]) -> Result<(), Fault> {
+        for slot in std::mem::take(&mut self.relative) {
+            let number = &mut self.corners[slot / 3][slot % 3];
+            *number = number.wrapping_add(before[slot % 3]);
+            if number.cast_signed() <= 0 {
+                return Err(damaged!("a face counts back past the first {}", KINDS[slot % 3]));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_range(&mut self, counts: [u32; 3]) -> Result<(), Fault> {
+        for corner in &mut self.corners {
+            for (kind, number) in corner.iter_mut().enumerate() {
+                // Some exporters number UVs and normals without writing any.
+                if kind > 0 && counts[kind] == 0 {
+                    *number = 0;
+                } else if *number > counts[kind] || (kind, *number) == (0, 0) {
+                    return Err(damaged!(
+                        "a face uses {} {number}, but they run from 1 to {}",
+                        KINDS[kind],
+                        counts[kind]
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn take(rest: &mut &[u8], byte: u8) -> bool {
+    rest.first() == Some(&byte) && rest.split_off_first().is_some()
+}
+
+/// The number at the start of `rest`, or 0. One that is too large stays too large.
+#[inline]
+fn digits(rest: &mut &[u8]) -> u32 {
+    let mut number = 0_u64;
+    while let [digit @ b'0'..=b'9', tail @ ..] = *rest {
+        (number, *rest) = ((number * 10 + u64::from(digit - b'0')).min(i32::MAX as u64), tail);
+    }
+    number as u32
+}
