@@ -16,6 +16,16 @@ pub enum Error {
     Cancelled(#[from] Cancelled),
     #[error("{path}: {cause}")]
     Model { path: PathBuf, cause: Fault },
+    #[error("{path}, line {line}: {message}")]
+    SceneFile { path: PathBuf, line: usize, message: String },
+    #[error("cannot save {path}: {cause}")]
+    Unsaveable { path: PathBuf, cause: String },
+    #[error("there is no demo named {name:?}; {advice}")]
+    NoSuchDemo { name: String, advice: String },
+    #[error(
+        "{0} is not a model, a scene or an image; use glTF, GLB, OBJ, FBX, PLY, STL, a .toml, an image or demo:NAME"
+    )]
+    UnknownInput(PathBuf),
 }
 
 /// What is wrong with a model file.

@@ -74,17 +74,22 @@ impl Finder {
 
     /// Follows a reference that was written in a file in the folder `from`.
     pub fn find(&mut self, from: &Path, reference: &str, kind: Kind) -> Link {
-        let reference = reference.replace('\\', "/");
-        // On Windows, so much as opening `//host/share` goes to the network.
-        let direct = if reference.starts_with("//") { None } else { self.follow(from, Path::new(&reference)) };
+        let direct = self.direct(from, reference);
         match direct {
             Some(path) if path.is_file() && kind.accepts(&path) => Link::Direct(path),
-            _ => match self.by_name(file_name(&reference), kind) {
+            _ => match self.by_name(file_name(reference), kind) {
                 Some(path) => Link::ByName(path),
                 None if direct.is_some() => Link::WrongKind,
                 None => Link::Dead,
             },
         }
+    }
+
+    /// The existing file or folder that a reference names, backslashes and letter case aside.
+    pub fn direct(&mut self, from: &Path, reference: &str) -> Option<PathBuf> {
+        let reference = reference.replace('\\', "/");
+        // On Windows, so much as opening `//host/share` goes to the network.
+        if reference.starts_with("//") { None } else { self.follow(from, Path::new(&reference)) }
     }
 
     /// The folders in which a dead link is sought, in order.
@@ -117,7 +122,7 @@ impl Finder {
     }
 }
 
-fn list(folder: &Path) -> HashMap<String, PathBuf> {
+pub(crate) fn list(folder: &Path) -> HashMap<String, PathBuf> {
     let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
     paths.sort();

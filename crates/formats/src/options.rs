@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use tangentry_io::{Limits, Progress};
+use tangentry_maps::Green;
+use tangentry_scene::Shape;
 
 /// How a model is read.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,11 @@ pub struct ReadOptions {
     pub texture_folders: Vec<PathBuf>,
     /// Normal maps to use instead of the model's own.
     pub normal_maps: Vec<NormalMapOverride>,
+    /// Which way green points in a loose image and in `normal_maps`. By default it is up, unless a loose
+    /// image's name says DirectX.
+    pub green: Option<Green>,
+    /// The shape that a loose image is shown on.
+    pub shape: Shape,
     /// Reports progress, and cancels.
     pub progress: Progress,
 }

@@ -168,9 +168,10 @@ impl<'a> Reader<'a> {
             let image = self.image_file(path);
             // A map that the model never had is laid as its colour is.
             let laid = material.color_texture.clone().unwrap_or_else(|| image.clone().into());
+            let green = self.options.green.unwrap_or_default();
             let old = material.relief.take().unwrap_or_else(|| laid.into());
             material.relief =
-                Some(Relief { texture: Texture { image, ..old.texture }, kind: ReliefKind::Tangent, ..old });
+                Some(Relief { texture: Texture { image, ..old.texture }, kind: ReliefKind::Tangent, green, ..old });
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ mod write;
 
 pub use error::Error;
 pub use limits::{Limits, OverLimit};
-pub use outputs::{Outputs, Overwrite};
+pub use outputs::{Outputs, Overwrite, identity};
 pub use progress::{Cancelled, Progress, Stage};
 pub use read::{extension, files_under, open, read};
 pub use write::{Staged, write, write_with};

@@ -62,7 +62,7 @@ impl Outputs {
 }
 
 /// One spelling for each file, whether or not it or its folders exist yet.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| {
         let mut resolved = PathBuf::new();
         for component in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {

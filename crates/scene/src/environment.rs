@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::ImageSource;
 
 /// The light that arrives from each direction.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Sky {
     /// A generated photographic studio.
     #[default]

@@ -22,7 +22,7 @@ pub enum ReliefKind {
 }
 
 /// A normal map or a height map.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Relief {
     /// The map.
     pub texture: Texture,
@@ -77,7 +77,7 @@ named! {
 }
 
 /// A material for every shading model. Each texture multiplies the factor of the same name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     /// The name in its file, or empty.
     pub name: String,

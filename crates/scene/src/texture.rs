@@ -29,6 +29,13 @@ pub struct ImageSource {
     decoded: OnceLock<Arc<Image>>,
 }
 
+/// A source equals only itself: pixels are not compared.
+impl PartialEq for ImageSource {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl ImageSource {
     /// An image that will be decoded within `limits`.
     pub fn new(name: impl Into<String>, data: ImageData, limits: Limits) -> Arc<Self> {
@@ -107,7 +114,7 @@ pub enum Channel {
 }
 
 /// An image laid on a mesh.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
     /// The image.
     pub image: Arc<ImageSource>,

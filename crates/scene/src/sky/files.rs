@@ -20,8 +20,6 @@ const NAMINGS: [[&str; 6]; 9] = [
     ["right", "left", "up", "down", "front", "back"],
 ];
 
-const EXTENSIONS: [&str; 10] = ["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "exr", "hdr"];
-
 impl Sky {
     /// The sky at `path`: a panorama, cross or strip; a folder of six faces; or any one of the six. Faces have
     /// the usual names, such as `posx`, `px` or `right`, with any text that they share before and after.
@@ -59,7 +57,7 @@ fn only_sky_in(folder: &Path) -> Result<[PathBuf; 6], SkyError> {
 fn images_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
     let entries = folder.join(".").read_dir()?.flatten().map(|entry| entry.file_name());
     let visible = entries.filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name));
-    let mut images: Vec<_> = visible.filter(|path| EXTENSIONS.contains(&&*tangentry_io::extension(path))).collect();
+    let mut images: Vec<_> = visible.filter(|path| tangentry_maps::is_image_path(path)).collect();
     images.sort();
     Ok(images)
 }

@@ -20,6 +20,6 @@ pub struct InputFlags {
 impl InputFlags {
     pub fn read_options(&self, limits: Limits, progress: &Progress) -> ReadOptions {
         let Self { texture_folders, normal_maps } = self.clone();
-        ReadOptions { limits, texture_folders, normal_maps, progress: progress.clone() }
+        ReadOptions { limits, texture_folders, normal_maps, progress: progress.clone(), ..ReadOptions::default() }
     }
 }

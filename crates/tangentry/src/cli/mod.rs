@@ -1,6 +1,7 @@
 //! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
 
 mod console;
+mod demo;
 mod flags;
 mod input;
 
@@ -31,7 +32,9 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Demo(demo::Args),
+}
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
@@ -55,6 +58,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match cli.command {
+        Some(Command::Demo(args)) => demo::run(args, console),
         None => Ok(Status::Fine),
     }
 }

@@ -1,0 +1,47 @@
+//! `tangentry demo`: list the demos, or write one out.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+use tangentry_formats::demos::{self, Demo};
+use tangentry_io::Overwrite;
+
+use super::{Console, Status};
+
+/// List the demos, or write one out as a scene file with its textures
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tangentry demo                            list them
+  tangentry view demo:mirror                open one
+  tangentry demo cube -o my-scene           write my-scene/cube.toml and its textures
+  tangentry render my-scene/cube.toml -o cube.png")]
+pub struct Args {
+    /// The demo to write out
+    #[arg(requires = "output")]
+    name: Option<String>,
+    /// The folder to write it into
+    #[arg(long, short, value_name = "DIR", requires = "name")]
+    output: Option<PathBuf>,
+    /// Replace files of the same names in that folder
+    #[arg(long, requires = "name")]
+    force: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
+    let Some((name, folder)) = args.name.zip(args.output) else {
+        for demo in demos::ALL {
+            let (name, summary) = (demo.name, demo.summary());
+            match console.json {
+                true => console.print(json!({ "name": name, "summary": summary })),
+                false => console.print(format_args!("{name:<10} {summary}")),
+            }
+        }
+        return Ok(Status::Fine);
+    };
+    let demo = Demo::named(&name)?;
+    let files = demo.write(&folder, Overwrite { force: args.force, in_place: false })?;
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    console.report(&json!({ "name": demo.name, "files": names }), format_args!("wrote {}", names.join(", ")));
+    Ok(Status::Fine)
+}
