@@ -1,0 +1,114 @@
+//! One triangle of a mesh that carries a map: where it lies in the picture, and its tangent frames.
+
+use std::borrow::Cow;
+
+use glam::{Mat2, Vec2, Vec3};
+use tangentry_lanes::Number;
+use tangentry_scene::Mesh;
+use tangentry_shading::Frame;
+
+use crate::placement::Placement;
+use crate::vectors::blend;
+
+/// Where the renderer that will show a map forms the bitangent.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Bitangent {
+    /// From the interpolated normal and tangent, as Tangentry, Blender and Unreal do.
+    #[default]
+    PerPixel,
+    /// At each vertex, to be interpolated, as Unity's built-in pipeline does.
+    PerVertex,
+}
+
+/// How far inside its triangle a sample is kept, in barycentric units. The rasterizer snaps corners, so it may
+/// give a triangle a sample that is just outside, whose ray would pass an open border by.
+const INSET: f32 = 1e-4;
+
+/// A triangle's UVs and frames.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Face {
+    pub uvs: [Vec2; 3],
+    pub normals: [Vec3; 3],
+    tangents: [Vec3; 3],
+    /// The first corner's, which holds for the whole triangle.
+    w: f32,
+    weights_from_uv: Mat2,
+}
+
+/// The mesh with the normals and tangents that a renderer would use, or `None` without that UV set.
+pub(crate) fn with_frames(mesh: &Mesh, uv_set: usize) -> Option<Cow<'_, Mesh>> {
+    mesh.uv_set(uv_set)?;
+    let stored = !mesh.tangents.is_empty() && !mesh.normals.is_empty();
+    if stored { Some(Cow::Borrowed(mesh)) } else { mesh.with_tangents(uv_set).map(Cow::Owned) }
+}
+
+impl Face {
+    /// A triangle of a mesh from [`with_frames`].
+    pub fn new(mesh: &Mesh, uv_set: usize, placement: &Placement, triangle: [u32; 3]) -> Self {
+        let vertices = triangle.map(|vertex| vertex as usize);
+        let tangents = vertices.map(|vertex| placement.tangent(mesh.tangents[vertex]));
+        let face = Self {
+            uvs: [Vec2::ZERO; 3],
+            normals: vertices.map(|vertex| placement.normal(mesh.normals[vertex])),
+            tangents: tangents.map(|tangent| tangent.truncate()),
+            w: tangents[0].w,
+            weights_from_uv: Mat2::ZERO,
+        };
+        face.at(vertices.map(|vertex| mesh.uvs[uv_set][vertex].into()))
+    }
+
+    /// The same frames at another place in the picture.
+    pub fn at(self, uvs: [Vec2; 3]) -> Self {
+        let inverse = Mat2::from_cols(uvs[1] - uvs[0], uvs[2] - uvs[0]).inverse_or_zero();
+        Self { uvs, weights_from_uv: if inverse.is_finite() { inverse } else { Mat2::ZERO }, ..self }
+    }
+
+    /// Whether its UVs enclose any area.
+    pub fn has_area(&self) -> bool {
+        self.weights_from_uv != Mat2::ZERO
+    }
+
+    /// Whether the picture shows mirrored on its front, given that its corners run counter-clockwise there.
+    pub fn is_mirrored(&self) -> bool {
+        self.weights_from_uv.determinant() > 0.0
+    }
+
+    /// The middle of its UVs.
+    pub fn centre(&self) -> Vec2 {
+        self.uvs.iter().sum::<Vec2>() / 3.0
+    }
+
+    /// The top left and bottom right corner of the unit squares that its UVs reach into.
+    pub fn squares(&self) -> [Vec2; 2] {
+        let [a, b, c] = self.uvs;
+        [a.min(b).min(c).floor(), a.max(b).max(c).ceil()]
+    }
+
+    /// The barycentric weights of the second and third corner at a UV, kept inside the triangle.
+    #[inline(always)]
+    pub fn weights<F: Number>(&self, [u, v]: [F; 2]) -> [F; 2] {
+        let (u, v, matrix) = (u - self.uvs[0].x, v - self.uvs[0].y, self.weights_from_uv);
+        let second = (u * matrix.x_axis.x + v * matrix.y_axis.x).at_least(INSET);
+        let third = (u * matrix.x_axis.y + v * matrix.y_axis.y).at_least(INSET);
+        let shrink = (u.constant(1.0 - INSET) / (second + third)).at_most(1.0);
+        [second * shrink, third * shrink]
+    }
+
+    /// The interpolated frame.
+    #[inline(always)]
+    pub fn frame<F: Number>(&self, weights: [F; 2], bitangent: Bitangent) -> Frame<F> {
+        let (normal, tangent) = (blend(self.normals, weights), blend(self.tangents, weights));
+        match bitangent {
+            Bitangent::PerPixel => Frame::new(normal, tangent, weights[0].constant(self.w)),
+            Bitangent::PerVertex => Frame { tangent, bitangent: blend(self.bitangents(), weights), normal },
+        }
+    }
+
+    fn bitangents(&self) -> [Vec3; 3] {
+        [0, 1, 2].map(|corner| self.normals[corner].cross(self.tangents[corner]) * self.w)
+    }
+}

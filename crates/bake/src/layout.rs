@@ -1,0 +1,88 @@
+//! The triangles that share one picture.
+
+use glam::{Affine2, Mat4, Vec2};
+use rayon::prelude::*;
+use tangentry_raster::{NOTHING, uv::triangle_map};
+use tangentry_scene::Mesh;
+
+use crate::face::{Face, with_frames};
+use crate::placement::Placement;
+
+/// The most repeats of the picture, along each axis, that one triangle is followed through.
+const REPEATS: f32 = 8.0;
+
+/// The triangles that share one repeating picture, with their tangent frames in object space.
+///
+/// Where triangles overlap, a texel belongs to one in the unit square before one outside it, to an unmirrored one
+/// before a mirrored one, and otherwise to the first.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub(crate) faces: Vec<Face>,
+}
+
+/// A face as it lies in one repeat of the picture.
+#[derive(Clone, Copy)]
+pub(crate) struct Repeat {
+    pub face: usize,
+    /// The repeat's top left corner.
+    pub origin: Vec2,
+}
+
+impl Layout {
+    /// The layout of meshes in one of their UV sets; a mesh without that set is left out. Stored tangents are
+    /// used, and a mesh that has none gets MikkTSpace's.
+    pub fn new<'a>(meshes: impl IntoIterator<Item = &'a Mesh>, uv_set: usize) -> Self {
+        let (placement, mut faces) = (Placement::new(Mat4::IDENTITY), Vec::new());
+        for mesh in meshes.into_iter().filter_map(|mesh| with_frames(mesh, uv_set)) {
+            faces.par_extend(mesh.triangles().par_iter().map(|&corners| Face::new(&mesh, uv_set, &placement, corners)));
+        }
+        Self { faces }
+    }
+
+    /// The layout moved by a texture transform. The frames stay as they are.
+    pub fn transformed(mut self, image_from_uv: Affine2) -> Self {
+        self.faces.iter_mut().for_each(|face| *face = face.at(face.uvs.map(|uv| image_from_uv.transform_point2(uv))));
+        self
+    }
+
+    /// For each texel of a picture of `size`, row by row, whether a triangle covers its centre.
+    pub fn coverage(&self, size: [usize; 2]) -> Vec<bool> {
+        self.owners(size).1.par_iter().map(|&owner| owner != NOTHING).collect()
+    }
+
+    /// The faces' repeats, and for each texel the place in that list of the one it belongs to, or [`NOTHING`].
+    pub(crate) fn owners(&self, size: [usize; 2]) -> (Vec<Repeat>, Vec<u32>) {
+        let mut repeats = Vec::new();
+        for (index, face) in self.faces.iter().enumerate().filter(|(_, face)| face.has_area()) {
+            let [first, end] = face.squares();
+            let [across, down] = (end - first).min(Vec2::splat(REPEATS)).as_uvec2().to_array();
+            let origins = (0..across * down).map(|n| first + Vec2::new((n % across) as f32, (n / across) as f32));
+            repeats.extend(origins.map(|origin| Repeat { face: index, origin }));
+        }
+        repeats.sort_by_key(|repeat| (repeat.origin != Vec2::ZERO, self.faces[repeat.face].is_mirrored()));
+        let corners = |repeat: &Repeat| self.faces[repeat.face].uvs.map(|uv| (uv - repeat.origin).to_array());
+        let uvs: Vec<_> = repeats.iter().flat_map(corners).collect();
+        let mut owners = triangle_map(&uvs, &unindexed(repeats.len()), size);
+        for (place, repeat) in repeats.iter().enumerate() {
+            claim_if_alone(&mut owners, size, self.faces[repeat.face].centre() - repeat.origin, place as u32);
+        }
+        (repeats, owners)
+    }
+}
+
+/// The indices of triangles that each have three vertices of their own.
+pub(crate) fn unindexed(triangles: usize) -> Vec<[u32; 3]> {
+    (0..triangles as u32).map(|triangle| [3 * triangle, 3 * triangle + 1, 3 * triangle + 2]).collect()
+}
+
+/// Gives an island that falls between the texels' centres the texel that it lies in.
+fn claim_if_alone(owners: &mut [u32], [width, height]: [usize; 2], uv: Vec2, owner: u32) {
+    if uv.floor() != Vec2::ZERO {
+        return;
+    }
+    let [x, y] = [(uv.x, width), (uv.y, height)].map(|(at, side)| ((at * side as f32) as usize).min(side - 1));
+    let around = |at: usize, side: usize| at.saturating_sub(1)..side.min(at + 2);
+    if around(y, height).all(|y| around(x, width).all(|x| owners[y * width + x] == NOTHING)) {
+        owners[y * width + x] = owner;
+    }
+}
