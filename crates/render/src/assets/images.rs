@@ -1,0 +1,39 @@
+//! A scene's images as textures.
+
+use std::sync::Arc;
+
+use tangentry_lanes::Level;
+use tangentry_maps::{Error, Green};
+use tangentry_scene::{ImageSource, NormalSpace, Relief, ReliefKind, Sampler, Texture, Wrap};
+
+use crate::texture::{Curve, Pyramid};
+
+/// What an image is used for, as far as that changes its texels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Usage {
+    pub curve: Curve,
+    pub wrap: [Wrap; 2],
+    pub relief: Option<ReliefKind>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Decoded {
+    pub pyramid: Arc<Pyramid>,
+    /// Whether these normals were made from heights, so that the material's convention for green has no say.
+    pub from_heights: bool,
+}
+
+impl Usage {
+    pub fn decode(self, source: &Arc<ImageSource>, level: Level) -> Result<Decoded, Arc<Error>> {
+        let (image, from_heights) = match self.relief {
+            None => (source.image_once()?, false),
+            Some(kind) => {
+                let texture =
+                    Texture { sampler: Sampler { wrap: self.wrap, ..Sampler::default() }, ..source.clone().into() };
+                let (image, space) = Relief { kind, green: Green::Down, ..texture.into() }.normals()?;
+                (image, space == NormalSpace::Tangent(Green::Up))
+            }
+        };
+        Ok(Decoded { pyramid: Arc::new(Pyramid::of_images(&[&image], self.curve, self.wrap, level)), from_heights })
+    }
+}

@@ -1,0 +1,23 @@
+//! What is derived from a scene's meshes, images and sky, and kept from one picture to the next.
+
+mod cache;
+mod geometry;
+mod images;
+mod sky;
+
+use std::sync::Arc;
+
+use tangentry_scene::{ImageSource, Mesh};
+
+pub(crate) use cache::Cache;
+pub(crate) use geometry::Geometry;
+pub(crate) use images::{Decoded, Usage};
+pub(crate) use sky::{SkyCache, SkyMaps};
+
+#[derive(Default)]
+pub(crate) struct Assets {
+    /// By the UV set that tangents are wanted for, if any.
+    pub meshes: Cache<Mesh, Option<usize>, Result<Arc<Geometry>, &'static str>>,
+    pub images: Cache<ImageSource, Usage, Result<Decoded, Arc<tangentry_maps::Error>>>,
+    pub sky: SkyCache,
+}

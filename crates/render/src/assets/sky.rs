@@ -1,0 +1,149 @@
+//! A sky made ready to be background, reflection and light.
+//!
+//! The glossy cube is the first half of the split sum in Karis, "Real Shading in Unreal Engine 4", 2013, with the
+//! mip-filtered samples of Křivánek and Colbert, "Real-time Shading with Filtered Importance Sampling", 2008.
+
+use std::f32::consts::{PI, TAU};
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Level, Number, V3, dispatch};
+use tangentry_scene::{Sky, SkyError, Wrap};
+use tangentry_shading::harmonics;
+
+use crate::texture::{Curve, Pyramid, Texel, cube_direction};
+
+/// The last sky that was used.
+#[derive(Default)]
+pub(crate) struct SkyCache(Option<(Sky, Arc<SkyMaps>)>);
+
+impl SkyCache {
+    pub fn fetch(&mut self, sky: &Sky, level: Level) -> Result<Arc<SkyMaps>, SkyError> {
+        if let Some((_, maps)) = self.0.as_ref().filter(|(known, _)| is_same(known, sky)) {
+            return Ok(maps.clone());
+        }
+        let cube = sky.cube_map()?;
+        let sharp = Pyramid::of_images(&cube.faces.each_ref().map(Arc::as_ref), Curve::Light, [Wrap::Clamp; 2], level);
+        let maps = Arc::new(SkyMaps { sharp: Arc::new(sharp), light: OnceLock::new() });
+        Ok(self.0.insert((sky.clone(), maps)).1.clone())
+    }
+}
+
+fn is_same(a: &Sky, b: &Sky) -> bool {
+    match (a, b) {
+        (Sky::Uniform(a), Sky::Uniform(b)) => a == b,
+        _ => {
+            std::mem::discriminant(a) == std::mem::discriminant(b)
+                && a.images().iter().zip(b.images()).all(|(a, b)| Arc::ptr_eq(a, b))
+        }
+    }
+}
+
+pub(crate) struct SkyMaps {
+    pub sharp: Arc<Pyramid>,
+    pub light: OnceLock<SkyLight>,
+}
+
+pub(crate) struct SkyLight {
+    /// Roughness rises evenly from 0 in the first level to 1 in the last.
+    pub glossy: Arc<Pyramid>,
+    pub irradiance: [Vec3; 9],
+}
+
+/// The side of the glossy cube's last level.
+const ROUGHEST_SIDE: usize = 8;
+
+impl SkyMaps {
+    /// Blurs the sky, unless that has been done.
+    pub fn prepare_light(&self, level: Level) {
+        self.light.get_or_init(|| SkyLight {
+            glossy: Arc::new(glossy(&self.sharp, level)),
+            irradiance: dispatch!(level, simd => irradiance(simd, &self.sharp)),
+        });
+    }
+}
+
+/// A direction about +Z to sample the sky in, with the mip level that covers its share of the lobe.
+struct Tap {
+    direction: Vec3,
+    level: f32,
+}
+
+/// Directions spread as GGX reflects a ray that arrives along the normal.
+fn lobe(roughness: f32, count: usize, sky_side: usize, least_level: f32) -> Vec<Tap> {
+    const GOLDEN_TURN: f32 = 0.381_966;
+    if roughness == 0.0 {
+        return vec![Tap { direction: Vec3::Z, level: least_level }];
+    }
+    let alpha_squared = roughness.powi(4);
+    let texel_angle = 4.0 * PI / (6 * sky_side * sky_side) as f32;
+    let tap = |index: usize| {
+        let share = (index as f32 + 0.5) / count as f32;
+        let half_cos_squared = (1.0 - share) / (1.0 + (alpha_squared - 1.0) * share);
+        let density = alpha_squared / (4.0 * PI * (half_cos_squared * (alpha_squared - 1.0) + 1.0).powi(2));
+        let z = 2.0 * half_cos_squared - 1.0;
+        let around = glam::Vec2::from_angle(index as f32 * GOLDEN_TURN * TAU) * (1.0 - z * z).max(0.0).sqrt();
+        let level = 0.5 * (1.0 / (count as f32 * density * texel_angle)).log2() + 0.5;
+        // A whole level costs half as much to sample as a blend of two.
+        Tap { direction: around.extend(z), level: level.round().max(least_level.floor()) }
+    };
+    (0..count).map(tap).filter(|tap| tap.direction.z > 0.0).collect()
+}
+
+fn glossy(sky: &Pyramid, level: Level) -> Pyramid {
+    let side = sky.size[0].next_power_of_two().clamp(2 * ROUGHEST_SIDE, 256);
+    let levels = (side / ROUGHEST_SIDE).ilog2() as usize + 1;
+    let mut cube = Pyramid::new(Texel::Shared, [side; 2], 6, [Wrap::Clamp; 2], levels);
+    for mip in 0..levels {
+        let side = side >> mip;
+        let least_level = (sky.size[0] as f32 / side as f32).log2().max(0.0);
+        let taps = lobe(mip as f32 / (levels - 1) as f32, (1024 / side).max(16), sky.size[0], least_level);
+        cube.fill_level(mip, |face, y, row| {
+            dispatch!(level, simd => Texel::Shared.fill_row(row, #[inline(always)] |first| {
+                let V3 { x, y, z } = blurred(simd, sky, cube_direction(simd, face, [first, y], side), &taps);
+                [x, y, z, z]
+            }));
+        });
+    }
+    cube
+}
+
+#[inline(always)]
+fn blurred<S: Simd>(simd: S, sky: &Pyramid, normal: V3<Lanes<S>>, taps: &[Tap]) -> V3<Lanes<S>> {
+    let zero = Lanes::splat(simd, 0.0);
+    // No texel centre lies on the y axis, where this would vanish.
+    let tangent = V3::new(normal.z, zero, -normal.x).normalize();
+    let bitangent = normal.cross(tangent);
+    let (mut sum, mut total) = (V3::splat(zero), 0.0);
+    for Tap { direction, level } in taps {
+        let along = tangent * direction.x + bitangent * direction.y + normal * direction.z;
+        sum = sum + sky.sample_cube(simd, &along, &(zero + *level)) * direction.z;
+        total += direction.z;
+    }
+    sum * total.recip()
+}
+
+#[inline(always)]
+fn irradiance<S: Simd>(simd: S, sky: &Pyramid) -> [Vec3; 9] {
+    const SIDE: usize = 16;
+    /// For each harmonic: its constant squared, times 4 pi, times its band's share of a cosine lobe.
+    const FACTORS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
+    let zero = Lanes::splat(simd, 0.0);
+    let level = zero + (sky.size[0] as f32 / SIDE as f32).log2();
+    let (mut sums, mut total) = ([V3::splat(zero); 9], zero);
+    for texel in (0..6 * SIDE * SIDE).step_by(Lanes::<S>::LEN) {
+        let direction = cube_direction(simd, texel / (SIDE * SIDE), [texel % SIDE, texel / SIDE % SIDE], SIDE);
+        let cosine = direction.x.abs().max(direction.y.abs()).max(direction.z.abs());
+        let solid_angle = cosine * cosine * cosine;
+        let light = sky.sample_cube(simd, &direction, &level).scale(solid_angle);
+        for (sum, harmonic) in sums.iter_mut().zip(harmonics(direction)) {
+            *sum = light.scale_add(harmonic, *sum);
+        }
+        total = total + solid_angle;
+    }
+    std::array::from_fn(|i| {
+        Vec3::new(sums[i].x.0.reduce_sum(), sums[i].y.0.reduce_sum(), sums[i].z.0.reduce_sum()) * FACTORS[i]
+            / total.0.reduce_sum()
+    })
+}

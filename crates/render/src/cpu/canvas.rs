@@ -1,0 +1,131 @@
+//! A tile's colours, and their way into the target.
+
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Number};
+use tangentry_raster::{BLOCKS, TILE, Visibility, pixel_of};
+use tangentry_shading::stages;
+use tangentry_shading::uniforms::Object;
+
+use super::Job;
+use super::context::Shader;
+use super::fragments::PIXELS;
+use crate::plan::{Backdrop, Encoding, MaterialPlan, Target};
+use crate::texture::{Texel, pack_unorm8, to_srgb};
+
+/// Premultiplied RGBA for each pixel of a tile, channel by channel and row by row.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Canvas(pub [[f32; PIXELS]; 4]);
+
+/// The part of the target that a tile covers: it starts at the same byte of each row, and may be cut short.
+pub(super) struct Rows<'a, 'b> {
+    pub rows: &'a mut [&'b mut [u8]],
+    pub start: usize,
+}
+
+impl Rows<'_, '_> {
+    #[inline(always)]
+    fn put<const WORDS: usize>(&mut self, y: usize, words: &[u32; WORDS]) {
+        let (row, bytes): (_, &[u8]) = (&mut self.rows[y][self.start..], bytemuck::cast_slice(words));
+        match row.get_mut(..bytes.len()) {
+            Some(whole) => whole.copy_from_slice(bytes),
+            None => row.copy_from_slice(&bytes[..row.len()]),
+        }
+    }
+
+    /// Writes the bits of each pixel's depth.
+    #[inline(always)]
+    pub fn put_depths(&mut self, plane: &Visibility) {
+        let mut words = [[0; TILE]; TILE];
+        for block in 0..BLOCKS {
+            for (quarter, depths) in plane.depth[block].as_chunks::<4>().0.iter().enumerate() {
+                let [x, y] = pixel_of(block, 4 * quarter);
+                words[y][x..x + 4].copy_from_slice(&depths.map(f32::to_bits));
+            }
+        }
+        (0..self.rows.len()).for_each(|y| self.put(y, &words[y]));
+    }
+}
+
+impl Canvas {
+    pub const BLANK: Self = Self([[0.0; PIXELS]; 4]);
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.0.as_flattened_mut().fill(0.0);
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self, weight: f32) {
+        for (sum, value) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *sum += value * weight;
+        }
+    }
+
+    /// Puts the sky behind what has been drawn in the tile at `origin`.
+    #[inline(never)]
+    pub fn lay_on_sky<S: Simd>(&mut self, simd: S, job: Job, origin: [usize; 2]) {
+        let shader = Shader { simd, job, draw: None, object: &Object::default(), material: &MaterialPlan::default() };
+        let [across, down] = job.pass.size.map(|side| 2.0 / side as f32);
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let centres = Lanes(S::f32s::from_fn(simd, |lane| lane as f32 + 0.5));
+                for start in (0..PIXELS).step_by(Lanes::<S>::LEN) {
+                    let uncovered = Lanes::load(simd, &self.0[3][start..]).complement();
+                    if uncovered.above(1e-4).all_false() {
+                        continue;
+                    }
+                    let x = (centres + (origin[0] + start % TILE) as f32) * across - 1.0;
+                    let sky = stages::background(
+                        shader,
+                        [x, x.constant(1.0 - ((origin[1] + start / TILE) as f32 + 0.5) * down)],
+                    );
+                    for (channel, value) in self.0.iter_mut().zip([sky.x, sky.y, sky.z, x.constant(1.0)]) {
+                        value.mul_add(uncovered, Lanes::load(simd, &channel[start..])).store(&mut channel[start..]);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Encodes the tile over the pass's flat backdrop. If it `is_blank`, one row stands for all.
+    #[inline(always)]
+    pub fn write<S: Simd>(&self, simd: S, job: Job, is_blank: bool, out: &mut Rows) {
+        let behind = if let Backdrop::Flat(rgba) = job.pass.backdrop { rgba } else { [0.0; 4] };
+        let (mut packed, mut floats) = ([0; TILE], [0; 4 * TILE]);
+        for y in 0..out.rows.len() {
+            for x in (0..if is_blank && y > 0 { 0 } else { TILE }).step_by(Lanes::<S>::LEN) {
+                let [r, g, b, a] = self.straight(simd, y * TILE + x, behind);
+                let word = match job.pass.target {
+                    Target::Picture(Encoding::Srgb8) => pack_unorm8([to_srgb(r), to_srgb(g), to_srgb(b), a]),
+                    Target::Picture(Encoding::Plain8) => pack_unorm8([r, g, b, a]),
+                    Target::Picture(Encoding::Float) => {
+                        for (lane, pixel) in floats[4 * x..].chunks_exact_mut(4).take(Lanes::<S>::LEN).enumerate() {
+                            pixel.copy_from_slice(&[r.0[lane], g.0[lane], b.0[lane], a.0[lane]].map(f32::to_bits));
+                        }
+                        continue;
+                    }
+                    _ => Texel::Shared.encode([r, g, b, a])[0],
+                };
+                word.store_slice(&mut packed[x..][..Lanes::<S>::LEN]);
+            }
+            if job.pass.target == Target::Picture(Encoding::Float) { out.put(y, &floats) } else { out.put(y, &packed) }
+        }
+    }
+
+    /// The pixels from `start` on over a premultiplied colour, with their own colours no longer premultiplied.
+    #[inline(always)]
+    fn straight<S: Simd>(&self, simd: S, start: usize, behind: [f32; 4]) -> [Lanes<S>; 4] {
+        let mut rgba = [Lanes::load(simd, &self.0[3][start..]); 4];
+        let uncovered = rgba[3].complement();
+        for (channel, value) in rgba.iter_mut().enumerate() {
+            *value = Lanes::load(simd, &self.0[channel][start..]) + uncovered * behind[channel];
+        }
+        if behind[3] == 1.0 {
+            return rgba;
+        }
+        let scale = rgba[3].at_least(1e-12).recip();
+        [rgba[0] * scale, rgba[1] * scale, rgba[2] * scale, rgba[3]]
+    }
+}

@@ -1,0 +1,106 @@
+//! Uniforms and textures as the shading formulas see them on the CPU.
+
+use tangentry_lanes::fearless_simd::Simd;
+use tangentry_lanes::{Bundle, Lanes, Number, V3};
+use tangentry_scene::Filter;
+use tangentry_shading::uniforms::{Field, Light, LightIn, Material, MaterialIn, Object, ObjectIn, View, ViewIn};
+use tangentry_shading::{Block, Context, Cube, Slot, Uv};
+
+use super::Job;
+use crate::plan::{Binding, Draw, MaterialPlan};
+use crate::texture;
+
+#[derive(Clone, Copy)]
+pub(super) struct Floats<'a, S>(S, &'a [f32]);
+
+impl<'a, S> Floats<'a, S> {
+    #[inline(always)]
+    fn of(simd: S, uniforms: &'a impl bytemuck::Pod) -> Self {
+        Self(simd, bytemuck::cast_slice(std::slice::from_ref(uniforms)))
+    }
+}
+
+impl<S: Simd> Block<Lanes<S>> for Floats<'_, S> {
+    #[inline(always)]
+    fn number(self, index: usize) -> Lanes<S> {
+        Lanes::splat(self.0, self.1[index])
+    }
+
+    #[inline(always)]
+    fn toggle(self, index: usize) -> bool {
+        self.1[index].to_bits() != 0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Shader<'a, S> {
+    pub simd: S,
+    pub job: Job<'a>,
+    /// None while the G-buffer or the sky is being shaded.
+    pub draw: Option<&'a Draw>,
+    pub object: &'a Object,
+    pub material: &'a MaterialPlan,
+}
+
+impl<'a, S: Simd> Context<Lanes<S>> for Shader<'a, S> {
+    type Block = Floats<'a, S>;
+
+    #[inline(always)]
+    fn view(self) -> ViewIn<Lanes<S>, Self::Block> {
+        View::load(Floats::of(self.simd, &self.job.pass.view), 0)
+    }
+
+    #[inline(always)]
+    fn object(self) -> ObjectIn<Lanes<S>, Self::Block> {
+        Object::load(Floats::of(self.simd, self.object), 0)
+    }
+
+    #[inline(always)]
+    fn material(self) -> MaterialIn<Lanes<S>, Self::Block> {
+        Material::load(Floats::of(self.simd, &self.material.uniforms), 0)
+    }
+
+    #[inline(always)]
+    fn fold_lights<B: Bundle<Lanes<S>>>(
+        self,
+        mut carried: B,
+        round: impl Fn(B, LightIn<Lanes<S>, Self::Block>) -> B,
+    ) -> B {
+        for light in &self.job.plan.lights {
+            carried = round(carried, Light::load(Floats::of(self.simd, light), 0));
+        }
+        carried
+    }
+
+    #[inline(always)]
+    fn texture(self, slot: Slot, uv: Uv<Lanes<S>>) -> [Lanes<S>; 4] {
+        let Binding { pyramid, filter } =
+            self.material.textures[slot as usize].as_ref().expect("the uniforms name bound slots");
+        pyramid.sample(self.simd, *filter, &uv)
+    }
+
+    #[inline(always)]
+    fn cube(self, cube: Cube, direction: V3<Lanes<S>>, level: Lanes<S>) -> V3<Lanes<S>> {
+        let sky = self.job.plan.sky.as_ref();
+        let pyramid = match cube {
+            Cube::Sky => sky.map(|sky| &*sky.sharp),
+            Cube::Glossy => sky.and_then(|sky| sky.light.get()).map(|light| &*light.glossy),
+            Cube::Probe => self.draw.and_then(|draw| self.job.drawn.probes.get(&draw.probe?)),
+        };
+        pyramid.expect("the uniforms name cubes that exist").sample_cube(self.simd, &direction, &level)
+    }
+
+    #[inline(always)]
+    fn slide(self, light: LightIn<Lanes<S>, Self::Block>, at: [Lanes<S>; 2], level: Lanes<S>) -> [Lanes<S>; 4] {
+        let Binding { pyramid, filter } = &self.job.plan.slides[light.slide_index().0[0] as usize];
+        let filter = if *filter == Filter::Nearest { *filter } else { Filter::Trilinear };
+        let (zero, step) = (level.constant(0.0), level.exp2() / pyramid.size[0] as f32);
+        pyramid.sample(self.simd, filter, &Uv { at, dx: [step, zero], dy: [zero; 2] })
+    }
+
+    #[inline(always)]
+    fn shadow(self, light: LightIn<Lanes<S>, Self::Block>, uv: [Lanes<S>; 2], depth: Lanes<S>) -> Lanes<S> {
+        let drawn = self.job.drawn;
+        texture::shadow(&drawn.shadows[light.shadow_index().0[0] as usize], drawn.shadow_side, uv, depth)
+    }
+}

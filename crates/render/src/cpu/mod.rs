@@ -1,0 +1,120 @@
+//! The CPU back end.
+//!
+//! Each pass projects and bins its triangles, and then works through its tiles in parallel (`tile`): it finds the
+//! nearest triangle at each sample, lists what is visible (`fragments`), shades that in SIMD lanes (`interpolate`,
+//! `context`), and turns the tile's samples into pixels (`canvas`).
+
+mod canvas;
+mod context;
+mod fragments;
+mod interpolate;
+mod shade;
+mod tile;
+mod transpose;
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use tangentry_lanes::{Level, dispatch};
+use tangentry_maps::{Depth, Image};
+use tangentry_raster::{Batch, Bins, TILE, Viewport, sample_pattern};
+use tangentry_scene::Wrap;
+
+use crate::plan::{Encoding, Pass, Plan, Target};
+use crate::texture::{Pyramid, Texel};
+use tile::Worker;
+
+/// Tiles in one parallel job, side by side.
+const SPAN: usize = 8;
+
+/// What earlier passes have drawn.
+#[derive(Default)]
+struct Drawn {
+    /// The bits of each texel's depth, row by row.
+    shadows: Vec<Vec<u32>>,
+    shadow_side: usize,
+    probes: HashMap<usize, Pyramid>,
+}
+
+/// One pass, as its tiles see it.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    plan: &'a Plan,
+    pass: &'a Pass,
+    drawn: &'a Drawn,
+}
+
+pub(crate) fn run(plan: &Plan, level: Level) -> Image {
+    let words = |pass: &Pass, drawn: &Drawn| {
+        let mut words = vec![0_u32; pass.size[0] * pass.size[1]];
+        Job { plan, pass, drawn }.draw(bytemuck::cast_slice_mut(&mut words), level);
+        words
+    };
+    let shadows = plan.passes.iter().take_while(|pass| matches!(pass.target, Target::Shadow(_))).count();
+    let (shadows, faces) = plan.passes[..plan.passes.len() - 1].split_at(shadows);
+
+    let mut drawn = Drawn { shadow_side: shadows.first().map_or(0, |pass| pass.size[0]), ..Drawn::default() };
+    drawn.shadows = shadows.par_iter().map(|pass| words(pass, &drawn)).collect();
+    for passes in faces.chunks(6) {
+        let (Target::Probe { probe, .. }, [side, _]) = (passes[0].target, passes[0].size) else { continue };
+        let faces: Vec<_> = passes.par_iter().map(|pass| words(pass, &drawn)).collect();
+        let mut cube = Pyramid::new(Texel::Shared, [side; 2], 6, [Wrap::Clamp; 2], 1);
+        cube.fill_level(0, |face, y, row| row.copy_from_slice(&faces[face][y * side..][..side]));
+        drawn.probes.insert(probe, cube);
+    }
+
+    let pass = plan.picture();
+    let depth = if pass.target == Target::Picture(Encoding::Float) { Depth::F32 } else { Depth::U8 };
+    let mut image = Image::new(pass.size[0], pass.size[1], 4, depth);
+    Job { plan, pass, drawn: &drawn }.draw(image.bytes_mut(), level);
+    image
+}
+
+/// The pass's triangles in the picture. A triangle's group is its draw's place in the pass.
+pub(crate) fn project(plan: &Plan, pass: &Pass, viewport: &Viewport) -> Vec<Batch> {
+    let draws = pass.draws.par_iter().enumerate();
+    let batches = draws.flat_map_iter(|(group, &draw)| {
+        let draw = &plan.draws[draw];
+        let clip_from_object = (pass.clip_from_world.as_dmat4() * draw.world_from_object.as_dmat4()).as_mat4();
+        let to_clip = |&position: &[f32; 3]| clip_from_object * Vec3::from(position).extend(1.0);
+        viewport.project(&draw.mesh.positions, to_clip, draw.mesh.triangles(), pass.cull(draw), group as u32)
+    });
+    batches.collect()
+}
+
+impl Job<'_> {
+    /// Fills the pass's target, whose pixels lie row by row.
+    fn draw(self, target: &mut [u8], level: Level) {
+        let [width, height] = self.pass.size;
+        let viewport = Viewport::new(self.pass.size, sample_pattern(self.pass.samples), level);
+        let batches = project(self.plan, self.pass, &viewport);
+        let bins = Bins::new(&viewport, &batches);
+
+        let pixel_bytes = target.len() / (width * height);
+        let spans_across = width.div_ceil(SPAN * TILE);
+        let mut spans: Vec<Vec<&mut [u8]>> =
+            (0..spans_across * height.div_ceil(TILE)).map(|_| Vec::with_capacity(TILE)).collect();
+        for (y, row) in target.chunks_mut(width * pixel_bytes).enumerate() {
+            for (span, part) in
+                spans[y / TILE * spans_across..].iter_mut().zip(row.chunks_mut(SPAN * TILE * pixel_bytes))
+            {
+                span.push(part);
+            }
+        }
+        // Threads take spans in turn, each with one set of scratch buffers.
+        let spans = std::sync::Mutex::new(spans.into_iter().enumerate());
+        let next = || spans.lock().expect("taking a span cannot panic").next();
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
+            let mut worker = None;
+            while let Some((span, mut rows)) = next() {
+                let worker = worker.get_or_insert_with(|| Worker::new(self, viewport.samples()));
+                let (first, row) = (span % spans_across * SPAN, span / spans_across);
+                for column in first..(first + SPAN).min(viewport.tiles()[0]) {
+                    let mut out = canvas::Rows { rows: &mut rows, start: (column - first) * TILE * pixel_bytes };
+                    dispatch!(level, simd => worker.draw(simd, [column * TILE, row * TILE], bins.tile(column, row), &mut out));
+                }
+            }
+        });
+    }
+}

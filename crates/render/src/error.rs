@@ -1,0 +1,39 @@
+//! Why a picture could not be made, or was made without something.
+
+use std::sync::Arc;
+
+use tangentry_raster::Viewport;
+use tangentry_scene::{Projector, SkyError};
+use tangentry_shading::UV_SETS;
+
+use crate::Shot;
+
+/// Why a picture could not be made.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("a picture cannot be {0}x{1}; each side must be from 1 to {most}", most = Viewport::LONGEST_SIDE)]
+    Size(usize, usize),
+    #[error("a pixel cannot have {0} samples; use from 1 to {most}", most = Shot::MOST_SAMPLES)]
+    Samples(usize),
+    #[error("the camera cannot be placed: {0}")]
+    Camera(&'static str),
+    #[error("the scene has {0} projectors, and at most {most} can be drawn", most = Projector::MOST)]
+    Projectors(usize),
+    #[error("the object \"{object}\" {fault}")]
+    Object { object: String, fault: &'static str },
+    #[error(transparent)]
+    Texture(Arc<tangentry_maps::Error>),
+    #[error(transparent)]
+    Sky(#[from] SkyError),
+}
+
+/// Something that a picture was made without.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Warning {
+    #[error("{0}; drawing without that texture")]
+    Texture(Arc<tangentry_maps::Error>),
+    #[error("the material \"{material}\" uses more than {UV_SETS} UV sets; drawing without {image}")]
+    UvSets { material: String, image: String },
+}

@@ -1,0 +1,89 @@
+//! Placing the camera so that the whole scene is in the picture.
+
+use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use rayon::prelude::*;
+use tangentry_scene::{Camera, Projection, Scene};
+
+use crate::Bounds;
+use crate::bounds::fold_corners;
+use crate::lens::{half_extent, orientation};
+
+/// One frame of a sequence.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pose {
+    /// Seconds since the scene began to move.
+    pub time: f32,
+    /// Degrees that the camera has gone round the scene; see [`turned`].
+    pub turn: f32,
+}
+
+/// The scene's camera with its eye and target filled in, for a picture of this aspect. If it has no eye, the
+/// scene just fits inside the margin at `time`.
+pub fn frame(scene: &Scene, aspect: f32, time: f32) -> Camera {
+    frame_poses(scene, aspect, &[Pose { time, turn: 0.0 }])
+}
+
+/// As [`frame`], with one camera in which the scene fits in every pose.
+pub fn frame_poses(scene: &Scene, aspect: f32, poses: &[Pose]) -> Camera {
+    let camera = scene.camera;
+    if camera.eye.is_some() && camera.target.is_some() {
+        return camera;
+    }
+    let mut times: Vec<f32> = poses.iter().map(|pose| pose.time).collect();
+    if camera.eye.is_some() || scene.visible().all(|object| object.spins.is_empty()) {
+        // An eye that is given keeps looking at one point while the scene moves.
+        times = vec![0.0];
+    }
+    let bounds =
+        times.into_iter().map(|time| Bounds::of_scene(scene, time)).fold(Bounds::EMPTY, Bounds::join).or_unit();
+    let target = camera.target.unwrap_or(bounds.center());
+    if camera.eye.is_some() {
+        return Camera { target: Some(target), ..camera };
+    }
+
+    let backward = Quat::from_rotation_y(camera.azimuth.to_radians())
+        * Quat::from_rotation_x(-camera.elevation.clamp(-89.99, 89.99).to_radians())
+        * Vec3::Z;
+    let view = orientation(-backward, camera.up);
+    // However narrow the scene looks from here, the eye stays outside it.
+    let clear = bounds.radius() * 1.1 + target.distance(bounds.center());
+    let (shift, distance) = if let Projection::Perspective { .. } = camera.projection {
+        let slope = half_extent(camera.projection, aspect) * (1.0 - 2.0 * camera.margin.clamp(-1.0, 0.49));
+        let overhangs = poses.iter().map(|pose| overhang(scene, pose, target, view, slope));
+        let overhang = overhangs.fold(Vec4::NEG_INFINITY, Vec4::max);
+        let overhang = if overhang.is_finite() { overhang } else { Vec4::splat(bounds.radius()) };
+        let (high, low) = (Vec2::new(overhang.x, overhang.y), Vec2::new(overhang.z, overhang.w));
+        let shift = if camera.target.is_none() && poses.len() == 1 { (high - low) / 2.0 } else { Vec2::ZERO };
+        (shift, ((high - shift).max(low + shift) / slope).max_element().max(clear))
+    } else {
+        (Vec2::ZERO, clear * 2.0)
+    };
+    let target = target + view * shift.extend(0.0);
+    Camera { eye: Some(target + backward * distance), target: Some(target), ..camera }
+}
+
+/// How far the scene reaches past the right, top, left and bottom of a frustum whose tip is at `target`.
+fn overhang(scene: &Scene, pose: &Pose, target: Vec3, world_from_view: Mat3, slope: Vec2) -> Vec4 {
+    let world_from_view = Mat3::from_rotation_y(pose.turn.to_radians()) * world_from_view;
+    let view_from_world = Mat4::from_mat3(world_from_view.transpose()) * Mat4::from_translation(-target);
+    let (across, up) = (Vec4::X - Vec4::Z, Vec4::Y - Vec4::W);
+    let sides =
+        Mat4::from_cols(across, up, Vec4::new(slope.x, slope.y, slope.x, slope.y), Vec4::ZERO) * view_from_world;
+    let objects = scene.objects.par_iter().filter(|object| !object.hidden);
+    let each = objects.map(|object| {
+        let sides = sides * object.world_from_object_at(pose.time);
+        fold_corners(&object.mesh, Vec4::NEG_INFINITY, |most, point| most.max(sides * point.extend(1.0)), Vec4::max)
+    });
+    each.reduce(|| Vec4::NEG_INFINITY, Vec4::max)
+}
+
+/// A framed camera taken `degrees` round the vertical through its target, counter-clockwise from above.
+pub fn turned(camera: Camera, degrees: f32) -> Camera {
+    let turn = Quat::from_rotation_y(degrees.to_radians());
+    match (camera.eye, camera.target) {
+        (Some(eye), Some(target)) if degrees != 0.0 => {
+            Camera { eye: Some(target + turn * (eye - target)), up: turn * camera.up, ..camera }
+        }
+        _ => Camera { azimuth: camera.azimuth + degrees, ..camera },
+    }
+}

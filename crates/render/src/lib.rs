@@ -1,0 +1,28 @@
+//! Scenes to pictures.
+//!
+//! A [`Renderer`] keeps what it derives from a scene (`assets`: tangents, mips, blurred skies), makes a `plan` of
+//! passes for each [`Shot`] (shadow maps, cube faces, the picture), and hands that to a back end, `cpu` or `gpu`.
+//! Neither back end decides what is drawn or holds a shading formula.
+//!
+//! It may depend on `scene`, `raster` and `shading`, and on what they depend on.
+
+mod assets;
+mod bounds;
+mod cpu;
+mod error;
+mod framing;
+mod inspect;
+mod lens;
+mod plan;
+mod renderer;
+mod shot;
+mod texture;
+
+pub use bounds::Bounds;
+pub use error::{Error, Warning};
+pub use framing::{Pose, frame, frame_poses, turned};
+pub use inspect::Inspection;
+pub use plan::key_light;
+pub use renderer::Renderer;
+pub use shot::{Picture, Precision, Shot};
+pub use tangentry_lanes::Level;

@@ -1,0 +1,125 @@
+//! A scene's objects as draws, with all that they need loaded in parallel.
+
+use std::sync::Arc;
+
+use glam::{Mat3, Mat4};
+use tangentry_raster::Cull;
+use tangentry_scene::{Background, Material, Mesh, Object, Pass, Reflects, ReliefKind, Settings, Shading};
+use tangentry_shading::uniforms;
+
+use super::material::{main_uv_set, relief_of, shading_of, usable, wanted};
+use super::{Draw, Layer, MaterialPlan, Planner};
+use crate::assets::{Assets, Geometry};
+use crate::{Bounds, Error};
+
+/// The UV set that tangents are needed for, if they are.
+fn tangents_for(material: &Material, settings: &Settings) -> Option<usize> {
+    let mapped = relief_of(material, settings).is_some_and(|relief| relief.kind != ReliefKind::Object);
+    let shown = settings.tangent_frames || matches!(settings.pass, Pass::Tangent | Pass::Bitangent | Pass::Handedness);
+    (mapped || shown).then(|| main_uv_set(material))
+}
+
+impl Draw {
+    /// A draw of a mesh whose object-space box is `bounds`.
+    pub(super) fn new(
+        mesh: Arc<Mesh>,
+        bounds: Bounds,
+        (material, plan): (usize, &MaterialPlan),
+        world_from_object: Mat4,
+    ) -> Self {
+        // The cofactors are the inverse transpose times the determinant, and exist for a flattened object too.
+        let linear = Mat3::from_mat4(world_from_object).as_dmat3();
+        let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
+        let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let mirror = if linear.determinant() < 0.0 { -1.0 } else { 1.0 };
+        let largest = cofactors.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+        let uniforms = uniforms::Object {
+            world_from_object: world_from_object.into(),
+            normal_from_object: (cofactors * (mirror / largest)).as_mat3(),
+            mirror: mirror as f32,
+            has_colors: (!mesh.colors.is_empty()).into(),
+            has_uvs: plan.uv_sets.map(|set| set.and_then(|set| mesh.uv_set(set)).is_some().into()),
+            has_probe: false.into(),
+        };
+        let bounds = bounds.transformed(world_from_object);
+        let cull = Cull::Nothing;
+        Self { mesh, material, uniforms, world_from_object, bounds, cull, probe: None, deferrable: false, object: None }
+    }
+}
+
+impl Planner<'_> {
+    /// Adds the scene's materials, sky and visible objects. Returns the geometry of each draw.
+    pub(super) fn add_objects(&mut self, assets: &mut Assets) -> Result<Vec<Arc<Geometry>>, Error> {
+        let (scene, settings, level) = (self.scene, &self.scene.settings, self.level);
+        let fault = |object: &Object, fault| Error::Object { object: object.name.clone(), fault };
+        let drawn = |(_, object): &(usize, &Object)| !object.hidden && !object.mesh.indices.is_empty();
+        let objects: Vec<_> = scene.objects.iter().enumerate().filter(drawn).collect();
+        let mut used = vec![false; scene.materials.len()];
+        for (_, object) in &objects {
+            *used.get_mut(object.material).ok_or_else(|| fault(object, "has a material that the scene lacks"))? = true;
+        }
+        let materials = || scene.materials.iter().enumerate().filter(|(index, _)| used[*index]);
+
+        let textures: Vec<_> = materials()
+            .flat_map(|(index, material)| wanted(material, settings).into_iter().map(move |wanted| (index, wanted)))
+            .collect();
+        let images: Vec<_> = textures.iter().map(|(_, wanted)| (&wanted.texture.image, wanted.usage)).collect();
+        let meshes: Vec<_> = objects
+            .iter()
+            .map(|(_, object)| (&object.mesh, tangents_for(&scene.materials[object.material], settings)))
+            .collect();
+        let uses = |shading| {
+            settings.pass == Pass::Shaded && materials().any(|(_, material)| shading_of(material, settings) == shading)
+        };
+        let sky_light = scene.environment.light && uses(Shading::Pbr);
+        let needs_sky = sky_light
+            || uses(Shading::Mirror)
+            || settings.background == Background::Environment && !settings.pass.is_data();
+
+        let mut load_sky = || {
+            let sky = needs_sky.then(|| assets.sky.fetch(&scene.environment.sky, level)).transpose()?;
+            sky.iter().filter(|_| sky_light).for_each(|sky| sky.prepare_light(level));
+            Ok::<_, Error>(sky)
+        };
+        let mut load_meshes = || assets.meshes.fetch(&meshes, |mesh, uv_set| Geometry::new(mesh, uv_set).map(Arc::new));
+        let load_images = || assets.images.fetch(&images, |source, usage| usage.decode(source, level));
+        let ((sky, geometries), images) = rayon::join(|| (load_sky(), load_meshes()), load_images);
+
+        self.plan.sky = sky?;
+        self.plan.materials = scene.materials.iter().map(|material| MaterialPlan::new(material, settings)).collect();
+        for ((index, wanted), decoded) in textures.iter().zip(images) {
+            if let Some(decoded) = usable(decoded, &mut self.plan.warnings)? {
+                let bound = self.plan.materials[*index].bind(&scene.materials[*index], settings, wanted, decoded);
+                self.plan.warnings.extend(bound.err());
+            }
+        }
+        let mut probes = 0;
+        let add = |((index, object), geometry): ((usize, &Object), Result<Arc<Geometry>, _>)| {
+            let geometry = geometry.map_err(|words| fault(object, words))?;
+            let draw = self.draw_of(index, &geometry, &mut probes);
+            self.plan.draws.push(draw);
+            Ok(geometry)
+        };
+        objects.into_iter().zip(geometries).map(add).collect()
+    }
+
+    fn draw_of(&self, index: usize, geometry: &Geometry, probes: &mut usize) -> Draw {
+        let (object, settings) = (&self.scene.objects[index], &self.scene.settings);
+        let (material, plan) = (&self.scene.materials[object.material], &self.plan.materials[object.material]);
+        let mesh = geometry.changed.as_ref().unwrap_or(&object.mesh).clone();
+        let mut draw =
+            Draw::new(mesh, geometry.bounds, (object.material, plan), object.world_from_object_at(self.shot.time));
+        draw.object = Some(index);
+        if !material.double_sided {
+            draw.cull = if draw.uniforms.mirror < 0.0 { Cull::CounterClockwise } else { Cull::Clockwise };
+        }
+        let shading = shading_of(material, settings);
+        let shiny = shading == Shading::Mirror || shading == Shading::Pbr && self.scene.environment.light;
+        if material.reflects == Reflects::Scene && shiny && settings.pass == Pass::Shaded {
+            (draw.probe, draw.uniforms.has_probe) = (Some(*probes), true.into());
+            *probes += 1;
+        }
+        draw.deferrable = plan.layer == Layer::Opaque && shading == settings.shading && draw.probe.is_none();
+        draw
+    }
+}

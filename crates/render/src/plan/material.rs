@@ -1,0 +1,187 @@
+//! A scene's materials as uniforms and textures.
+
+use std::sync::Arc;
+
+use glam::{Mat2, Vec2};
+use tangentry_maps::Green;
+use tangentry_scene::{
+    Alpha, Channel, LightValues, Material, Pass, Relief, ReliefKind, Settings, Shading, Texture, ToneMap, Workflow,
+};
+use tangentry_shading::{Slot, uniforms};
+
+use super::{Binding, Layer, MaterialPlan};
+use crate::assets::{Decoded, Usage};
+use crate::texture::Curve;
+use crate::{Error, Warning};
+
+/// In a data pass nothing blends: a blended surface is solid wherever it can be seen at all.
+const FAINTEST: f32 = 0.01;
+
+/// A texture that a picture needs.
+pub(super) struct Wanted<'a> {
+    slot: Slot,
+    pub texture: &'a Texture,
+    channel: Channel,
+    pub usage: Usage,
+}
+
+pub(super) fn shading_of(material: &Material, settings: &Settings) -> Shading {
+    material.shading.unwrap_or(settings.shading)
+}
+
+/// The curve of colour textures.
+pub(super) fn color_curve(settings: &Settings, linear: Curve) -> Curve {
+    if settings.light_values == LightValues::Gamma { Curve::Linear } else { linear }
+}
+
+/// The material's relief, if the picture shows it.
+pub(super) fn relief_of<'a>(material: &'a Material, settings: &Settings) -> Option<&'a Relief> {
+    let lit = settings.pass == Pass::Shaded && shading_of(material, settings) != Shading::Unlit;
+    material.relief.as_ref().filter(|_| settings.normal_mapping && (lit || settings.pass == Pass::Normal))
+}
+
+/// The UV set that the material's tangents follow.
+pub(super) fn main_uv_set(material: &Material) -> usize {
+    material.relief.as_ref().map_or(0, |relief| relief.texture.uv_set)
+}
+
+/// The textures that can change the picture. No other is decoded.
+pub(super) fn wanted<'a>(material: &'a Material, settings: &Settings) -> Vec<Wanted<'a>> {
+    let shading = shading_of(material, settings);
+    let shaded = settings.pass == Pass::Shaded;
+    let lit = shaded && !matches!(shading, Shading::Unlit | Shading::Mirror);
+    let pbr = shaded && shading == Shading::Pbr;
+    let metal = pbr && material.workflow == Workflow::MetallicRoughness;
+    let colored = settings.color_texture
+        && material.color_texture_in.as_ref().is_none_or(|models| models.contains(&shading))
+        && (settings.pass == Pass::Color || shaded && shading != Shading::Mirror);
+    let has_alpha = material.alpha != Alpha::Opaque;
+
+    let whole = |texture: &'a Option<Texture>| texture.as_ref().map(|texture| (texture, Channel::Alpha));
+    let single =
+        |texture: &'a Option<(Texture, Channel)>| texture.as_ref().map(|(texture, channel)| (texture, *channel));
+    // With its colours switched off, the colour texture still cuts the holes.
+    let opacity = single(&material.opacity_texture).or(whole(&material.color_texture).filter(|_| !colored));
+    let relief = relief_of(material, settings);
+    let (color, light) = (color_curve(settings, Curve::Color), color_curve(settings, Curve::Light));
+    let slots = [
+        (Slot::Normal, true, relief.map(|relief| (&relief.texture, Channel::Red)), Curve::Linear),
+        (Slot::Color, colored, whole(&material.color_texture), color),
+        (Slot::Opacity, has_alpha, opacity, Curve::Linear),
+        (Slot::Roughness, metal, single(&material.roughness_texture), Curve::Linear),
+        (Slot::Metallic, metal, single(&material.metallic_texture), Curve::Linear),
+        (Slot::Occlusion, lit, single(&material.occlusion_texture), Curve::Linear),
+        (Slot::Emission, lit, whole(&material.emission_texture), light),
+        (Slot::Specular, lit && !metal && shading != Shading::Lambert, whole(&material.specular_texture), color),
+    ];
+    let wanted = slots.into_iter().filter_map(|(slot, needed, texture, curve)| {
+        let (texture, channel) = texture.filter(|_| needed)?;
+        let relief = relief.filter(|_| slot == Slot::Normal).map(|relief| relief.kind);
+        Some(Wanted { slot, texture, channel, usage: Usage { curve, wrap: texture.sampler.wrap, relief } })
+    });
+    wanted.collect()
+}
+
+/// The texture, or `None` with a warning if it is unreadable. One that is past the limits stops the job.
+pub(super) fn usable(
+    decoded: Result<Decoded, Arc<tangentry_maps::Error>>,
+    warnings: &mut Vec<Warning>,
+) -> Result<Option<Decoded>, Error> {
+    match decoded {
+        Ok(decoded) => Ok(Some(decoded)),
+        Err(error) if matches!(*error, tangentry_maps::Error::OverLimit { .. }) => Err(Error::Texture(error)),
+        Err(error) => {
+            if !warnings.iter().any(|known| matches!(known, Warning::Texture(known) if Arc::ptr_eq(known, &error))) {
+                warnings.push(Warning::Texture(error));
+            }
+            Ok(None)
+        }
+    }
+}
+
+impl MaterialPlan {
+    /// The material without its textures.
+    pub(super) fn new(material: &Material, settings: &Settings) -> Self {
+        let shading = shading_of(material, settings);
+        let (layer, cutoff) = match material.alpha {
+            Alpha::Opaque => (Layer::Opaque, f32::MIN),
+            Alpha::Mask(cutoff) => (Layer::Masked, cutoff),
+            Alpha::Blend if settings.pass.is_data() => (Layer::Masked, FAINTEST),
+            Alpha::Blend => (Layer::Blended, 0.0),
+        };
+        let relief = relief_of(material, settings);
+        let uniforms = uniforms::Material {
+            pbr: (shading == Shading::Pbr).into(),
+            classic: matches!(shading, Shading::Phong | Shading::BlinnPhong | Shading::Lambert).into(),
+            phong: (shading == Shading::Phong).into(),
+            blinn: (shading == Shading::BlinnPhong).into(),
+            mirror: (shading == Shading::Mirror).into(),
+            exposed: true.into(),
+            tone_mapped: (shading != Shading::Unlit || settings.tone_map == ToneMap::Neutral).into(),
+            color: material.color.truncate(),
+            alpha: material.color.w,
+            blend: (layer == Layer::Blended).into(),
+            cutoff,
+            specular_glossiness: (material.workflow == Workflow::SpecularGlossiness).into(),
+            metallic: material.metallic,
+            roughness: material.roughness,
+            occlusion: material.occlusion_strength,
+            emission: material.emission,
+            ambient: material.ambient,
+            diffuse: material.diffuse,
+            specular: material.specular,
+            shininess: material.shininess,
+            object_space: relief.is_some_and(|relief| relief.kind == ReliefKind::Object).into(),
+            strength: relief.map_or(1.0, |relief| relief.strength),
+            stretch: material.relief.as_ref().is_some_and(|relief| relief.stretch).into(),
+            ..Default::default()
+        };
+        Self { uniforms, layer, uv_sets: [Some(main_uv_set(material)), None, None], ..Self::default() }
+    }
+
+    /// Binds a texture; [`Slot::Roughness`] must come before the slots that may share its sample.
+    pub(super) fn bind(
+        &mut self,
+        material: &Material,
+        settings: &Settings,
+        wanted: &Wanted,
+        decoded: Decoded,
+    ) -> Result<(), Warning> {
+        let Wanted { slot, texture, channel, .. } = *wanted;
+        let Some(uv_set) = self.uv_sets.iter().position(|set| set.is_none_or(|set| set == texture.uv_set)) else {
+            return Err(Warning::UvSets { material: material.name.clone(), image: texture.image.name.clone() });
+        };
+        self.uv_sets[uv_set] = Some(texture.uv_set);
+
+        let binding = Binding { pyramid: decoded.pyramid, filter: settings.filter.unwrap_or(texture.sampler.filter) };
+        let mut lookup =
+            uniforms::Lookup { image_from_uv: texture.image_from_uv.to_cols_array(), ..Default::default() };
+        lookup.uv_set[uv_set] = true.into();
+        lookup.channel[channel as usize] = 1.0;
+        let packed = &self.uniforms.lookups[Slot::Roughness as usize];
+        let same_texels =
+            |other: &Binding| Arc::ptr_eq(&other.pyramid, &binding.pyramid) && other.filter == binding.filter;
+        let shares = self.textures[Slot::Roughness as usize].as_ref().is_some_and(same_texels)
+            && (packed.uv_set, packed.image_from_uv) == (lookup.uv_set, lookup.image_from_uv);
+        lookup.shared = (shares || slot == Slot::Roughness).into();
+
+        if let Some(relief) = material.relief.as_ref().filter(|_| slot == Slot::Normal) {
+            let green_down = (relief.green == Green::Down && !decoded.from_heights) != settings.flip_green;
+            self.uniforms.texel_turn = texel_turn(relief, green_down).to_cols_array();
+        }
+        self.uniforms.lookups[slot as usize] = lookup;
+        self.textures[slot as usize] = Some(binding);
+        Ok(())
+    }
+}
+
+/// Takes a texel's x and y from the picture's axes to those of the untransformed UVs, and scales them.
+fn texel_turn(relief: &Relief, green_down: bool) -> Mat2 {
+    let flip_y = Mat2::from_diagonal(Vec2::new(1.0, -1.0));
+    // A 2×2 matrix plus its signed cofactors is a multiple of its nearest rotation or reflection.
+    let [x_axis, y_axis] = relief.texture.image_from_uv.matrix2.to_cols_array_2d().map(Vec2::from);
+    let sign = if x_axis.perp_dot(y_axis) < 0.0 { -1.0 } else { 1.0 };
+    let first = (x_axis - y_axis.perp() * sign).normalize_or(Vec2::X);
+    let turn = flip_y * Mat2::from_cols(first, first.perp() * sign).transpose() * flip_y;
+    turn * if green_down { flip_y } else { Mat2::IDENTITY } * relief.strength
+}

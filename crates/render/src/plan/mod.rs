@@ -1,0 +1,160 @@
+//! The passes that make one picture, and everything that they read, whichever back end runs them.
+
+mod draws;
+mod lights;
+mod material;
+mod overlays;
+mod passes;
+mod ribbons;
+
+use std::sync::Arc;
+
+use glam::Mat4;
+use tangentry_lanes::Level;
+use tangentry_raster::Cull;
+use tangentry_scene::{Filter, Mesh, Scene};
+use tangentry_shading::{Slot, UV_SETS, uniforms};
+
+use crate::assets::{Assets, SkyMaps};
+use crate::lens::{Lens, check_projection};
+use crate::texture::Pyramid;
+use crate::{Bounds, Error, Shot, Warning, frame};
+pub use lights::key_light;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub materials: Vec<MaterialPlan>,
+    pub draws: Vec<Draw>,
+    pub lights: Vec<uniforms::Light>,
+    pub slides: Vec<Binding>,
+    pub sky: Option<Arc<SkyMaps>>,
+    /// Shadow maps, then the faces of the probes, then the picture.
+    pub passes: Vec<Pass>,
+    pub warnings: Vec<Warning>,
+}
+
+/// A texture and how it is filtered.
+#[derive(Clone)]
+pub(crate) struct Binding {
+    pub pyramid: Arc<Pyramid>,
+    pub filter: Filter,
+}
+
+/// The order in which surfaces are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Layer {
+    #[default]
+    Opaque,
+    /// Opaque, with holes.
+    Masked,
+    /// Blended, and leaving depth as it is.
+    Blended,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct MaterialPlan {
+    pub uniforms: uniforms::Material,
+    pub textures: [Option<Binding>; Slot::COUNT],
+    /// The mesh's UV sets that the uniforms call 0, 1 and 2.
+    pub uv_sets: [Option<usize>; UV_SETS],
+    pub layer: Layer,
+}
+
+pub(crate) struct Draw {
+    pub mesh: Arc<Mesh>,
+    /// An index into [`Plan::materials`].
+    pub material: usize,
+    pub uniforms: uniforms::Object,
+    pub world_from_object: Mat4,
+    /// In world space.
+    pub bounds: Bounds,
+    pub cull: Cull,
+    /// The probe that it reflects.
+    pub probe: Option<usize>,
+    /// Whether the G-buffer can hold it.
+    pub deferrable: bool,
+    /// Its index among the scene's objects. Markers and overlays have none.
+    pub object: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// The depth map of that index.
+    Shadow(usize),
+    /// One face of a probe, in linear floats.
+    Probe {
+        probe: usize,
+        face: usize,
+    },
+    Picture(Encoding),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// 8 bits, after the sRGB curve.
+    Srgb8,
+    /// 8 bits of values that are already gamma-encoded.
+    Plain8,
+    Float,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Backdrop {
+    /// Premultiplied RGBA, in the values that the pass works on.
+    Flat([f32; 4]),
+    Sky,
+}
+
+pub(crate) struct Pass {
+    pub target: Target,
+    pub size: [usize; 2],
+    pub samples: usize,
+    pub view: uniforms::View,
+    pub clip_from_world: Mat4,
+    pub backdrop: Backdrop,
+    /// Indices into [`Plan::draws`], layer by layer, with blended ones from back to front.
+    pub draws: Vec<usize>,
+    /// How many of the first draws go to the G-buffer, and the material whose shading model then lights it.
+    pub deferred: Option<(usize, usize)>,
+}
+
+/// What the parts of the planner share.
+struct Planner<'a> {
+    scene: &'a Scene,
+    shot: &'a Shot,
+    lens: Lens,
+    level: Level,
+    plan: Plan,
+}
+
+impl Plan {
+    pub fn new(scene: &Scene, shot: &Shot, assets: &mut Assets, level: Level) -> Result<Self, Error> {
+        shot.check()?;
+        check_projection(scene.camera.projection)?;
+        let camera = frame(scene, shot.aspect(), shot.time);
+        let (eye, target) = camera.eye.zip(camera.target).expect("a framed camera has an eye and a target");
+        if (target - eye).try_normalize().is_none() {
+            return Err(Error::Camera("the eye and the target must be two different points"));
+        }
+        let lens = Lens::new(eye, target - eye, camera.up, camera.projection, shot.aspect());
+        let mut planner = Planner { scene, shot, lens, level, plan: Plan::default() };
+
+        let geometries = planner.add_objects(assets)?;
+        let bounds = planner.plan.draws.iter().map(|draw| draw.bounds).fold(Bounds::EMPTY, Bounds::join).or_unit();
+        let lighting = planner.add_lights(assets, bounds)?;
+        planner.add_overlays(&geometries, bounds);
+        planner.add_passes(&lighting, bounds);
+        Ok(planner.plan)
+    }
+
+    pub fn picture(&self) -> &Pass {
+        self.passes.last().expect("a plan ends with its picture")
+    }
+}
+
+impl Pass {
+    /// Both sides of a surface block light, whichever of them can be seen.
+    pub fn cull(&self, draw: &Draw) -> Cull {
+        if matches!(self.target, Target::Shadow(_)) { Cull::Nothing } else { draw.cull }
+    }
+}

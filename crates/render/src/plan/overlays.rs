@@ -1,0 +1,125 @@
+//! Light markers, edges, tangent frames, axes and the ground grid, as unlit draws.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Quat, Vec3, Vec4};
+use tangentry_scene::{LightKind, Material, Mesh, Shading, Shape};
+
+use super::ribbons::Ribbons;
+use super::{Draw, MaterialPlan, Planner};
+use crate::Bounds;
+use crate::assets::Geometry;
+
+/// Red, green and blue: X, Y and Z, or tangent, bitangent and normal.
+const AXIS_COLORS: [Vec3; 3] = [Vec3::new(0.95, 0.2, 0.2), Vec3::new(0.25, 0.85, 0.25), Vec3::new(0.25, 0.45, 1.0)];
+const EDGE_COLOR: Vec3 = Vec3::new(0.95, 0.95, 0.9);
+const GRID_COLOR: Vec3 = Vec3::splat(0.45);
+/// The strokes of X, Y and Z.
+const LETTERS: [&[[[f32; 2]; 2]]; 3] = [
+    &[[[-4.0, -6.0], [4.0, 6.0]], [[-4.0, 6.0], [4.0, -6.0]]],
+    &[[[-4.5, 6.0], [0.0, 0.0]], [[4.5, 6.0], [0.0, 0.0]], [[0.0, 0.0], [0.0, -6.0]]],
+    &[[[-4.0, 6.0], [4.0, 6.0]], [[4.0, 6.0], [-4.0, -6.0]], [[-4.0, -6.0], [4.0, -6.0]]],
+];
+
+impl Planner<'_> {
+    /// `geometries` belong to the draws so far, and `bounds` is the box around those.
+    pub(super) fn add_overlays(&mut self, geometries: &[Arc<Geometry>], bounds: Bounds) {
+        let (scene, settings) = (self.scene, &self.scene.settings);
+        if settings.pass.is_data() {
+            return;
+        }
+        let mut ribbons = Ribbons::new(self.lens, self.lens.near(bounds), self.shot.size[1]);
+        let colors = AXIS_COLORS.map(|color| self.working_color(color));
+        // The axes and the grid are sized at time zero, so that they stand still while the scene turns.
+        let mut at_rest = Bounds::EMPTY;
+        for (draw, geometry) in self.plan.draws.iter().zip(geometries) {
+            let object = &scene.objects[draw.object.expect("only objects have been added")];
+            let rest = geometry.bounds.transformed(object.world_from_object);
+            at_rest = at_rest.join(rest);
+            if settings.edges {
+                let (color, place) = (self.working_color(EDGE_COLOR), |vertex| position(draw, vertex as usize));
+                geometry.edges(&draw.mesh).iter().for_each(|edge| ribbons.line(edge.map(place), color, 1.0));
+            }
+            if settings.tangent_frames {
+                tangent_frames(&mut ribbons, draw, rest.radius(), colors);
+            }
+        }
+        if settings.grid {
+            grid(&mut ribbons, at_rest.or_unit(), self.working_color(GRID_COLOR));
+        }
+        if settings.axes {
+            axes(&mut ribbons, at_rest.or_unit(), colors);
+        }
+        self.add_unlit(ribbons.mesh, Vec3::ONE, Mat4::IDENTITY);
+
+        for light in scene.lights.iter().flatten() {
+            if let (Some(side), LightKind::Point { position } | LightKind::Spot { position, .. }) =
+                (light.marker, light.kind)
+            {
+                let color = light.diffuse / light.diffuse.max_element().max(1e-6);
+                let placed = Mat4::from_scale_rotation_translation(Vec3::splat(side), Quat::IDENTITY, position);
+                self.add_unlit(Shape::Cube.mesh(), color, placed);
+            }
+        }
+    }
+
+    fn add_unlit(&mut self, mesh: Mesh, color: Vec3, world_from_object: Mat4) {
+        if mesh.indices.is_empty() {
+            return;
+        }
+        let material = Material { shading: Some(Shading::Unlit), color: color.extend(1.0), ..Material::default() };
+        let mut plan = MaterialPlan::new(&material, &self.scene.settings);
+        (plan.uniforms.exposed, plan.uniforms.tone_mapped) = (false.into(), false.into());
+        let bounds = Bounds::of_mesh(&mesh, Mat4::IDENTITY);
+        self.plan.draws.push(Draw::new(Arc::new(mesh), bounds, (self.plan.materials.len(), &plan), world_from_object));
+        self.plan.materials.push(plan);
+    }
+}
+
+fn position(draw: &Draw, vertex: usize) -> Vec3 {
+    draw.world_from_object.transform_point3(draw.mesh.positions[vertex].into())
+}
+
+fn tangent_frames(ribbons: &mut Ribbons, draw: &Draw, radius: f32, colors: [Vec3; 3]) {
+    // About the spacing of the vertices, so that neighbouring frames stay apart.
+    let length = radius * (1.5 / (draw.mesh.positions.len() as f32).sqrt()).min(0.22);
+    for (vertex, &normal) in draw.mesh.normals.iter().enumerate() {
+        let stored = draw.mesh.tangents.get(vertex).copied().map_or(Vec4::ZERO, Vec4::from);
+        let normal = draw.uniforms.normal_from_object * Vec3::from(normal);
+        let tangent = draw.world_from_object.transform_vector3(stored.truncate());
+        let bitangent = normal.cross(tangent) * stored.w * draw.uniforms.mirror;
+        let at = position(draw, vertex);
+        for (vector, color) in [tangent, bitangent, normal].into_iter().zip(colors) {
+            ribbons.line([at, at + vector.normalize_or_zero() * length], color, 1.5);
+        }
+    }
+}
+
+/// A round length near a quarter of the scene's size.
+fn cell(scene: Bounds) -> f32 {
+    let wanted = scene.radius() / 2.0;
+    let decade = 10_f32.powf(wanted.log10().floor());
+    [5.0, 2.5].into_iter().map(|step| step * decade).find(|&step| step <= wanted).unwrap_or(decade)
+}
+
+fn grid(ribbons: &mut Ribbons, scene: Bounds, color: Vec3) {
+    const CELLS: i32 = 10;
+    let cell = cell(scene);
+    // The ground is y = 0, unless that would cut the scene or lie far below it.
+    let height = if (0.0..scene.radius()).contains(&scene.min.y) { 0.0 } else { scene.min.y };
+    let middle = ((scene.center() / cell).round() * cell).with_y(height);
+    for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
+        for line in -CELLS..=CELLS {
+            let ends = [-CELLS, CELLS].map(|end| middle + (along * end as f32 + across * line as f32) * cell);
+            ribbons.line(ends, color, 0.85);
+        }
+    }
+}
+
+fn axes(ribbons: &mut Ribbons, scene: Bounds, colors: [Vec3; 3]) {
+    let length = scene.max.max_element().max(scene.radius()) * 1.2;
+    for ((axis, color), letter) in Vec3::AXES.into_iter().zip(colors).zip(LETTERS) {
+        ribbons.line([Vec3::ZERO, axis * length], color, 2.0);
+        ribbons.glyph(axis * length * 1.07, letter, color, 1.7);
+    }
+}

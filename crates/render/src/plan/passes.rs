@@ -1,0 +1,171 @@
+//! The passes of a picture: shadow maps, the faces of probes, and the picture itself.
+
+use glam::{Mat3, Mat4, Vec3};
+use tangentry_maps::srgb_to_linear;
+use tangentry_scene::{
+    self as scene, Anchor, Background, CubeMap, LightValues, LightingSpace, Projection, Shading, ToneMap,
+};
+use tangentry_shading::uniforms::{Output, View};
+
+use super::lights::Lighting;
+use super::{Backdrop, Draw, Encoding, Layer, Pass, Planner, Target};
+use crate::lens::Lens;
+use crate::{Bounds, Precision};
+
+/// The largest value of a half-precision float, which is what a GPU draws unclipped light into.
+const BRIGHTEST: f32 = 65504.0;
+
+fn output(pass: scene::Pass) -> Output {
+    let is = |other| (pass == other).into();
+    Output {
+        color: is(scene::Pass::Color),
+        normal: is(scene::Pass::Normal),
+        geometry_normal: is(scene::Pass::GeometryNormal),
+        tangent: is(scene::Pass::Tangent),
+        bitangent: is(scene::Pass::Bitangent),
+        handedness: is(scene::Pass::Handedness),
+        uv: is(scene::Pass::Uv),
+        position: is(scene::Pass::Position),
+        depth: is(scene::Pass::Depth),
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn add_passes(&mut self, lighting: &Lighting, bounds: Bounds) {
+        let picture = self.picture(lighting, bounds);
+        let shadows =
+            lighting.shadows.iter().enumerate().map(|(index, &view)| self.shadow(index, view, lighting.shadow_side));
+        let mirrors = picture.draws.iter().map(|&draw| &self.plan.draws[draw]).filter(|draw| draw.probe.is_some());
+        let faces = mirrors.flat_map(|mirror| (0..6).map(move |face| (mirror, face)));
+        let faces = faces.map(|(mirror, face)| self.probe_face(mirror, face, lighting, bounds));
+        self.plan.passes = shadows.chain(faces).collect();
+        self.plan.passes.push(picture);
+    }
+
+    /// A colour as the picture shows it, in the values that lighting works on.
+    pub(super) fn working_color(&self, shown: Vec3) -> Vec3 {
+        if self.scene.settings.light_values == LightValues::Gamma { shown } else { shown.map(srgb_to_linear) }
+    }
+
+    /// A pass with one sample that draws what `keep` accepts and its view can see.
+    fn pass(
+        &self,
+        target: Target,
+        size: [usize; 2],
+        view: View,
+        clip_from_world: Mat4,
+        keep: impl Fn(&Draw) -> bool,
+    ) -> Pass {
+        let draws = &self.plan.draws;
+        let seen = |&index: &usize| keep(&draws[index]) && !draws[index].bounds.is_outside(clip_from_world);
+        let mut order: Vec<usize> = (0..draws.len()).filter(seen).collect();
+        let rank = |index: usize| {
+            let (draw, layer) = (&draws[index], self.plan.materials[draws[index].material].layer);
+            let nearness = if layer == Layer::Blended { -draw.bounds.center().dot(view.forward) } else { 0.0 };
+            ((layer, self.scene.settings.deferred && !draw.deferrable), nearness)
+        };
+        order.sort_by(|&a, &b| {
+            let (a, b) = (rank(a), rank(b));
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+        });
+        let view = View { clip_from_world: clip_from_world.into(), ..view };
+        Pass {
+            target,
+            size,
+            samples: 1,
+            view,
+            clip_from_world,
+            backdrop: Backdrop::Flat([0.0; 4]),
+            draws: order,
+            deferred: None,
+        }
+    }
+
+    /// The uniforms of a view of unclipped light.
+    fn view(&self, lens: &Lens, height: usize, lighting: &Lighting) -> View {
+        let (settings, environment) = (&self.scene.settings, &self.scene.environment);
+        let anchor =
+            if environment.anchor == Anchor::Camera { self.lens.world_from_view.transpose() } else { Mat3::IDENTITY };
+        let left_handed = Mat3::from_diagonal(Vec3::new(1.0, 1.0, -1.0));
+        let sky_side = self.plan.sky.as_ref().map_or(1, |sky| sky.sharp.size[0]);
+        let light = self.plan.sky.as_ref().and_then(|sky| sky.light.get()).filter(|_| environment.light);
+        View {
+            eye: lens.eye,
+            forward: lens.forward(),
+            orthographic: lens.is_orthographic().into(),
+            ray_from_device: lens.world_from_view * Mat3::from_diagonal(lens.backdrop_extent().extend(-1.0)),
+            pixel_size: 2.0 * lens.half_extent().y / height as f32,
+            lit: (settings.pass == scene::Pass::Shaded).into(),
+            output: output(settings.pass),
+            light_count: self.plan.lights.len() as f32,
+            pastes: lighting.pastes.into(),
+            ambient: lighting.ambient,
+            tangent_space: (settings.lighting_space == LightingSpace::Tangent && !settings.deferred).into(),
+            gamma: (settings.light_values == LightValues::Gamma).into(),
+            sky_from_world: left_handed * Mat3::from_rotation_y(-environment.rotation.to_radians()) * anchor,
+            sky_intensity: environment.intensity,
+            sky_light: light.is_some().into(),
+            sky_level: (sky_side as f32 * lens.backdrop_extent().y / height as f32).log2().max(0.0),
+            glossy_last_level: light.map_or(0.0, |light| light.glossy.levels() as f32 - 1.0),
+            irradiance: light.map(|light| light.irradiance).unwrap_or_default(),
+            exposure: 1.0,
+            ceiling: BRIGHTEST,
+            ..View::default()
+        }
+    }
+
+    fn shadow(&self, index: usize, clip_from_world: Mat4, side: usize) -> Pass {
+        // Only masked surfaces are shaded here, and only for their alpha.
+        let view = View { output: output(scene::Pass::Color), ..View::default() };
+        let casts = |draw: &Draw| draw.object.is_some() && self.plan.materials[draw.material].layer != Layer::Blended;
+        self.pass(Target::Shadow(index), [side; 2], view, clip_from_world, casts)
+    }
+
+    fn probe_face(&self, mirror: &Draw, face: usize, lighting: &Lighting, bounds: Bounds) -> Pass {
+        let side = if self.shot.size[1] > 720 || self.shot.samples > 1 { 512 } else { 256 };
+        let forward = CubeMap::direction(face, 0.0, 0.0);
+        let up = CubeMap::direction(face, 0.0, -1.0) - forward;
+        let lens = Lens::new(mirror.bounds.center(), forward, up, Projection::Perspective { fov: 90.0 }, 1.0);
+        let target = Target::Probe { probe: mirror.probe.expect("a mirror has a probe"), face };
+        let others = |draw: &Draw| draw.object.is_some() && draw.object != mirror.object;
+        let pass = self.pass(target, [side; 2], self.view(&lens, side, lighting), lens.clip_from_world(bounds), others);
+        Pass { backdrop: Backdrop::Sky, ..pass }
+    }
+
+    fn picture(&self, lighting: &Lighting, bounds: Bounds) -> Pass {
+        let (settings, shot) = (&self.scene.settings, self.shot);
+        let gamma = settings.light_values == LightValues::Gamma;
+        let encoding = match shot.precision {
+            Precision::Display if !settings.pass.is_data() => {
+                if gamma {
+                    Encoding::Plain8
+                } else {
+                    Encoding::Srgb8
+                }
+            }
+            _ => Encoding::Float,
+        };
+        let neutral = match settings.tone_map {
+            ToneMap::Auto => settings.shading == Shading::Pbr && encoding == Encoding::Srgb8,
+            tone_map => tone_map == ToneMap::Neutral,
+        };
+        let view = View {
+            probes: true.into(),
+            exposure: settings.exposure.exp2(),
+            neutral: neutral.into(),
+            ceiling: if encoding == Encoding::Float { BRIGHTEST } else { 1.0 },
+            ..self.view(&self.lens, shot.size[1], lighting)
+        };
+        let backdrop = match settings.background {
+            _ if settings.pass.is_data() => Backdrop::Flat([0.0; 4]),
+            Background::Transparent => Backdrop::Flat([0.0; 4]),
+            Background::Color(color) => Backdrop::Flat(self.working_color(color).extend(1.0).into()),
+            Background::Environment => Backdrop::Sky,
+        };
+        let pass = self.pass(Target::Picture(encoding), shot.size, view, self.lens.clip_from_world(bounds), |_| true);
+        let deferrable = pass.draws.iter().take_while(|&&draw| self.plan.draws[draw].deferrable).count();
+        let deferred = (settings.deferred && settings.pass == scene::Pass::Shaded && deferrable > 0)
+            .then(|| (deferrable, self.plan.draws[pass.draws[0]].material));
+        Pass { samples: shot.samples, backdrop, deferred, ..pass }
+    }
+}

@@ -1,0 +1,220 @@
+//! Nearest, trilinear, anisotropic, cube-map and shadow filtering in SIMD lanes.
+//!
+//! The entry points are real calls: inlined at each of their uses they would multiply the shader's size.
+
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Number, V3};
+use tangentry_scene::{Filter, Wrap};
+use tangentry_shading::Uv;
+
+use super::{Pyramid, Texel};
+
+/// The most trilinear samples along an anisotropic footprint.
+pub(crate) const MOST_TAPS: u16 = 8;
+
+type Rgba<S> = [Lanes<S>; 4];
+
+/// The word at each index, and the word after it. An index out of range reads the last pair.
+#[inline(always)]
+fn pairs<S: Simd>(simd: S, words: &[u32], indices: S::i32s) -> [S::u32s; 2] {
+    let last = words.len() - 2;
+    let mut loaded = [0; 32];
+    for (pair, &index) in loaded.chunks_exact_mut(2).zip(indices.as_slice()) {
+        pair.copy_from_slice(&words[(index as u32 as usize).min(last)..][..2]);
+    }
+    let lanes = Lanes::<S>::LEN;
+    let (first, second) =
+        (S::u32s::from_slice(simd, &loaded[..lanes]), S::u32s::from_slice(simd, &loaded[lanes..2 * lanes]));
+    first.deinterleave(second).into()
+}
+
+#[inline(always)]
+fn whole<S: Simd>(value: Lanes<S>) -> S::i32s {
+    value.0.to_int()
+}
+
+#[inline(always)]
+fn float<S: Simd>(value: S::i32s) -> Lanes<S> {
+    Lanes(value.to_float())
+}
+
+/// One face of one mip level in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Faces<S: Simd> {
+    /// The top left texel of the border.
+    pub start: S::i32s,
+    pub size: [S::i32s; 2],
+}
+
+/// Adds `weight` times the bilinear sample at `uv`, which runs from 0 to 1, to `sum`.
+#[inline(always)]
+pub(super) fn add_bilinear<S: Simd>(
+    sum: &mut Rgba<S>,
+    (texel, words): (Texel, &[u32]),
+    Faces { start, size: [width, height] }: Faces<S>,
+    [u, v]: [Lanes<S>; 2],
+    weight: Lanes<S>,
+) {
+    let (simd, half) = (u.0.token(), u.constant(0.5));
+    let (x, y) = (u.mul_add(float(width), half), v.mul_add(float(height), half));
+    let (column, row) = (whole(x), whole(y));
+    let (right, down) = (x - float(column), y - float(row));
+    let (upper, weight) = (start + row * (width + 2) + column, weight * texel.scale());
+    for (index, weight) in [(upper, weight * down.complement()), (upper + width + 2, weight * down)] {
+        let [left_weight, right_weight] = [weight * right.complement(), weight * right];
+        let (left, right) = if texel == Texel::Linear16 {
+            let index = index + index;
+            (texel.decode(pairs(simd, words, index)), texel.decode(pairs(simd, words, index + 2)))
+        } else {
+            let [left, right] = pairs(simd, words, index);
+            (texel.decode([left; 2]), texel.decode([right; 2]))
+        };
+        for channel in 0..4 {
+            sum[channel] = left[channel].mul_add(left_weight, right[channel].mul_add(right_weight, sum[channel]));
+        }
+    }
+}
+
+#[inline(always)]
+fn wrapped<S: Simd>(x: Lanes<S>, wrap: Wrap) -> Lanes<S> {
+    match wrap {
+        Wrap::Repeat => x - Lanes(x.0.floor()),
+        Wrap::Clamp => x,
+        Wrap::Mirror => (x - Lanes((x * 0.5 + 0.5).0.floor()) * 2.0).abs(),
+    }
+    .saturate()
+}
+
+/// The centre of the texel that a wrapped coordinate is in.
+#[inline(always)]
+fn snapped<S: Simd>(x: Lanes<S>, texels: usize) -> Lanes<S> {
+    let texels = texels as f32;
+    (Lanes((x * texels).0.floor()).at_most(texels - 1.0) + 0.5) / texels
+}
+
+/// The two mip levels that a sample blends, and the weight of the second.
+struct Levels<S: Simd>([Faces<S>; 2], Lanes<S>);
+
+impl Pyramid {
+    #[inline(always)]
+    fn select_levels<S: Simd>(&self, simd: S, level: Lanes<S>, face: S::i32s) -> Levels<S> {
+        let last = self.levels() - 1;
+        let level = level.at_least(0.0).at_most(last as f32);
+        let fine = whole(level);
+        let mut start = S::i32s::splat(simd, 0);
+        if level.above(0.999).any_true() {
+            start = S::i32s::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| self.starts[(fine[lane] as usize).min(last)] as i32,
+            );
+        }
+        let mut levels = [Faces { start, size: [start; 2] }; 2];
+        for (step, faces) in (0..).zip(&mut levels) {
+            let width = (S::i32s::splat(simd, self.size[0] as i32) >> (fine + step)).max(1);
+            let height = (S::i32s::splat(simd, self.size[1] as i32) >> (fine + step)).max(1);
+            let area = (width + 2) * (height + 2);
+            *faces = Faces { start: start + face * area, size: [width, height] };
+            start += area * self.faces as i32;
+        }
+        Levels(levels, level - float(fine))
+    }
+
+    #[inline(always)]
+    fn add_trilinear<S: Simd>(&self, sum: &mut Rgba<S>, levels: &Levels<S>, uv: [Lanes<S>; 2], weight: Lanes<S>) {
+        let Levels(faces, coarse) = levels;
+        let weights = [weight * coarse.complement(), weight * *coarse];
+        let count = if weights[1].above(0.0).any_true() { 2 } else { 1 };
+        for (&faces, &weight) in faces.iter().zip(&weights).take(count) {
+            // Each arm is compiled for its own format.
+            match self.texel {
+                Texel::Srgb8 => add_bilinear(sum, (Texel::Srgb8, &self.words), faces, uv, weight),
+                Texel::Linear8 => add_bilinear(sum, (Texel::Linear8, &self.words), faces, uv, weight),
+                Texel::Linear16 => add_bilinear(sum, (Texel::Linear16, &self.words), faces, uv, weight),
+                Texel::Shared => add_bilinear(sum, (Texel::Shared, &self.words), faces, uv, weight),
+            }
+        }
+    }
+
+    /// The filtered sample of an image over a pixel's footprint.
+    #[inline(never)]
+    pub fn sample<S: Simd>(&self, simd: S, filter: Filter, uv: &Uv<Lanes<S>>) -> Rgba<S> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (zero, [width, height]) = (Lanes::splat(simd, 0.0), self.size.map(|side| side as f32));
+                let (across, down) = (
+                    V3::new(uv.dx[0] * width, uv.dx[1] * height, zero),
+                    V3::new(uv.dy[0] * width, uv.dy[1] * height, zero),
+                );
+                let (across, down) = (across.dot(across).at_least(1.0), down.dot(down).at_least(1.0));
+                let (long, short) = (across.max(down), across.min(down));
+                let mut taps = zero + 1.0;
+                if filter == Filter::Anisotropic {
+                    taps = Lanes(((long / short).sqrt() - 0.25).0.ceil()).at_least(1.0).at_most(MOST_TAPS.into());
+                }
+                let share = taps.recip();
+                let level =
+                    if filter == Filter::Nearest { zero } else { (long * share * share).max(short).log2() * 0.5 };
+                let levels = self.select_levels(simd, level, whole(zero));
+                let along_x = down.less(across);
+                let axis = [Lanes::select(along_x, uv.dx[0], uv.dy[0]), Lanes::select(along_x, uv.dx[1], uv.dy[1])];
+
+                let mut sum = [zero; 4];
+                for tap in 0..taps.0.reduce_max() as u32 {
+                    let offset = share * (tap as f32 + 0.5) - 0.5;
+                    let mut at = uv.at;
+                    for i in 0..2 {
+                        at[i] = wrapped(axis[i].mul_add(offset, at[i]), self.wrap[i]);
+                        if filter == Filter::Nearest {
+                            at[i] = snapped(at[i], self.size[i]);
+                        }
+                    }
+                    self.add_trilinear(&mut sum, &levels, at, Lanes::select(taps.above(tap as f32), share, zero));
+                }
+                sum
+            },
+        )
+    }
+
+    /// The seamless trilinear sample of a cube in a direction of its own left-handed space.
+    #[inline(never)]
+    pub fn sample_cube<S: Simd>(&self, simd: S, direction: &V3<Lanes<S>>, level: &Lanes<S>) -> V3<Lanes<S>> {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                // The Vulkan specification's table of cube faces, with the sign of the major axis factored out.
+                let (V3 { x, y, z }, zero) = (*direction, Lanes::splat(simd, 0.0));
+                let (on_y, on_z) = (x.abs().less(y.abs()), x.abs().max(y.abs()).less(z.abs()));
+                let major = Lanes::select(on_z, z, Lanes::select(on_y, y, x));
+                let sign = Lanes((zero + 1.0).0.copysign(major.0));
+                let s = Lanes::select(on_z, x * sign, Lanes::select(on_y, x, -z * sign));
+                let t = Lanes::select(on_y & !on_z, z * sign, -y);
+                let face = Lanes::select(on_z, zero + 4.5, Lanes::select(on_y, zero + 2.5, zero + 0.5)) - sign * 0.5;
+                let scale = (major.abs().at_least(1e-30) * 2.0).recip();
+                let uv = [(s * scale + 0.5).saturate(), (t * scale + 0.5).saturate()];
+
+                let mut sum = [zero; 4];
+                self.add_trilinear(&mut sum, &self.select_levels(simd, *level, whole(face)), uv, zero + 1.0);
+                V3::new(sum[0], sum[1], sum[2])
+            },
+        )
+    }
+}
+
+/// The bilinear share of the four nearest texels of a square depth map that are no nearer than `depth`.
+#[inline(always)]
+pub(crate) fn shadow<S: Simd>(map: &[u32], side: usize, [u, v]: [Lanes<S>; 2], depth: Lanes<S>) -> Lanes<S> {
+    let last = side as f32 - 1.001;
+    let (x, y) =
+        ((u * side as f32 - 0.5).at_least(0.0).at_most(last), (v * side as f32 - 0.5).at_least(0.0).at_most(last));
+    let (column, row) = (whole(x), whole(y));
+    let (zero, right) = (x.constant(0.0), x - float(column));
+    let mut rows = [zero; 2];
+    for (step, lit) in (0..).zip(&mut rows) {
+        let [left_depth, right_depth] = pairs(x.0.token(), map, (row + step) * side as i32 + column);
+        *lit = Lanes::select(depth.less(Lanes(S::f32s::from_bits(left_depth))), zero, right.complement())
+            + Lanes::select(depth.less(Lanes(S::f32s::from_bits(right_depth))), zero, right);
+    }
+    rows[0].mix(rows[1], y - float(row))
+}

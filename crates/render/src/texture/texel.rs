@@ -1,0 +1,115 @@
+//! The formats of texels, to and from floats.
+
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Number};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Texel {
+    /// One word of 8-bit RGBA, with sRGB colour.
+    Srgb8,
+    /// One word of 8-bit RGBA.
+    Linear8,
+    /// Two words of 16-bit RGBA.
+    Linear16,
+    /// One word of RGB with 9 bits each and a shared 5-bit exponent, as GPUs have it.
+    Shared,
+}
+
+/// The largest value of [`Texel::Shared`].
+const BRIGHTEST: f32 = 65408.0;
+
+/// Undoes the sRGB curve from 0 to 1. The polynomial is within a twentieth of an 8-bit step.
+#[inline(always)]
+pub(crate) fn from_srgb<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let curve = x.polynomial([0.078_535_07, -0.285_560_66, 0.647_946_04, 0.526_340_3, 0.031_784_448, 0.000_954_773]);
+    Lanes::select(x.below(0.04045), x * (1.0 / 12.92), curve)
+}
+
+/// The sRGB curve from 0 to 1, as closely.
+#[inline(always)]
+pub(crate) fn to_srgb<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let curve = x.sqrt().sqrt().polynomial([0.074_694_69, -0.317_589_9, 1.105_535_6, 0.202_951_22, -0.065_548_01]);
+    Lanes::select(x.below(0.003_130_8), x * 12.92, curve)
+}
+
+/// The `bits` bits from bit `first` up, as a whole number.
+#[inline(always)]
+fn field<S: Simd>(words: S::u32s, first: u32, bits: u32) -> Lanes<S> {
+    Lanes(((words >> first) & ((1 << bits) - 1)).bitcast::<S::i32s>().to_float())
+}
+
+#[inline(always)]
+fn rounded<S: Simd>(value: Lanes<S>) -> S::u32s {
+    (value + 0.5).0.to_int::<S::i32s>().bitcast()
+}
+
+#[inline(always)]
+fn unorm<S: Simd>(value: Lanes<S>, most: f32) -> S::u32s {
+    rounded(value.saturate() * most)
+}
+
+/// RGBA from 0 to 1 as four bytes, red lowest.
+#[inline(always)]
+pub(crate) fn pack_unorm8<S: Simd>([r, g, b, a]: [Lanes<S>; 4]) -> S::u32s {
+    unorm(r, 255.0) | (unorm(g, 255.0) << 8) | (unorm(b, 255.0) << 16) | (unorm(a, 255.0) << 24)
+}
+
+impl Texel {
+    pub fn words(self) -> usize {
+        if self == Self::Linear16 { 2 } else { 1 }
+    }
+
+    /// The factor that [`Texel::decode`] leaves out, so that it is applied once for a whole sample.
+    #[inline(always)]
+    pub fn scale(self) -> f32 {
+        match self {
+            Self::Linear8 => 1.0 / 255.0,
+            Self::Linear16 => 1.0 / 65535.0,
+            Self::Srgb8 | Self::Shared => 1.0,
+        }
+    }
+
+    /// Linear RGBA, over [`Texel::scale`]. Only [`Texel::Linear16`] reads the second word.
+    #[inline(always)]
+    pub fn decode<S: Simd>(self, [low, high]: [S::u32s; 2]) -> [Lanes<S>; 4] {
+        let [r, g, b, a] = [field(low, 0, 8), field(low, 8, 8), field(low, 16, 8), field(low, 24, 8)];
+        const UNIT: f32 = 1.0 / 255.0;
+        match self {
+            Self::Linear8 => [r, g, b, a],
+            Self::Srgb8 => [from_srgb(r * UNIT), from_srgb(g * UNIT), from_srgb(b * UNIT), a * UNIT],
+            Self::Linear16 => [field(low, 0, 16), field(low, 16, 16), field(high, 0, 16), field(high, 16, 16)],
+            Self::Shared => {
+                // The exponent's bias is 15, and the nine bits are a fraction.
+                let unit = Lanes(S::f32s::from_bits(((low >> 27) + (127 - 15 - 9)) << 23));
+                [field(low, 0, 9) * unit, field(low, 9, 9) * unit, field(low, 18, 9) * unit, unit.constant(1.0)]
+            }
+        }
+    }
+
+    /// The words for linear RGBA.
+    #[inline(always)]
+    pub fn encode<S: Simd>(self, [r, g, b, a]: [Lanes<S>; 4]) -> [S::u32s; 2] {
+        match self {
+            Self::Linear8 => [pack_unorm8([r, g, b, a]); 2],
+            Self::Srgb8 => [pack_unorm8([to_srgb(r), to_srgb(g), to_srgb(b), a]); 2],
+            Self::Linear16 => {
+                [unorm(r, 65535.0) | (unorm(g, 65535.0) << 16), unorm(b, 65535.0) | (unorm(a, 65535.0) << 16)]
+            }
+            Self::Shared => {
+                let [r, g, b] = [
+                    r.at_least(0.0).at_most(BRIGHTEST),
+                    g.at_least(0.0).at_most(BRIGHTEST),
+                    b.at_least(0.0).at_most(BRIGHTEST),
+                ];
+                // The factor moves a value that would round up to 512 on to the next exponent.
+                let largest = (r.max(g).max(b) * (512.0 / 511.499)).at_least(1.0 / 65536.0);
+                let exponent = (largest.0.to_bits() >> 23) - (127 - 16);
+                let per_unit = Lanes(S::f32s::from_bits((S::u32s::splat(r.0.token(), 127 + 15 + 9) - exponent) << 23));
+                [rounded(r * per_unit)
+                    | (rounded(g * per_unit) << 9)
+                    | (rounded(b * per_unit) << 18)
+                    | (exponent << 27); 2]
+            }
+        }
+    }
+}
