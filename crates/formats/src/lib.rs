@@ -31,6 +31,6 @@ pub use error::{Error, Fault};
 pub use input::{Opened, open};
 pub use options::{NormalMapOverride, ReadOptions};
 pub use read::{Format, Loaded, is_model_path, read_model};
-pub use scene_file::Description;
+pub use scene_file::{Description, color_from_hex};
 pub use swatch::{MapRole, Swatch};
 pub use warning::{Slot, TextureUse, Warning};

@@ -2,6 +2,7 @@
 //!
 //! It depends on no other Tangentry crate.
 
+mod batch;
 mod error;
 mod limits;
 mod outputs;
@@ -9,9 +10,10 @@ mod progress;
 mod read;
 mod write;
 
+pub use batch::in_order;
 pub use error::Error;
 pub use limits::{Limits, OverLimit};
-pub use outputs::{Outputs, Overwrite, identity};
+pub use outputs::{Outputs, Overwrite, identity, unused_path};
 pub use progress::{Cancelled, Progress, Stage};
 pub use read::{extension, files_under, open, read};
 pub use write::{Staged, write, write_with};

@@ -76,3 +76,16 @@ pub fn identity(path: &Path) -> PathBuf {
         resolved
     })
 }
+
+/// `path` if nothing is there, and otherwise the first of `NAME-2.EXT`, `NAME-3.EXT` and so on that is free.
+pub fn unused_path(path: &Path) -> PathBuf {
+    let numbered = (2_u64..).map(|number| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    });
+    std::iter::once(path.into())
+        .chain(numbered)
+        .find(|path| path.symlink_metadata().is_err())
+        .expect("some number is free")
+}

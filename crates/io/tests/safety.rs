@@ -70,3 +70,20 @@ fn cancelling_a_batch_reaches_its_items() {
     batch.cancel();
     assert!(item.check().is_err());
 }
+
+#[test]
+fn a_batch_reports_in_order() {
+    let mut results = Vec::new();
+    tangentry_io::in_order(0..500, |item| item * 2, &Progress::default(), |result| results.push(result)).unwrap();
+    assert!(results.into_iter().eq((0..1000).step_by(2)));
+}
+
+#[test]
+fn an_unused_path_counts_past_the_files_that_exist() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.b.png", "a.b-2.png", "a.b-3.png"] {
+        let path = tangentry_io::unused_path(&folder.path().join("a.b.png"));
+        assert_eq!(path, folder.path().join(name));
+        fs::write(path, "").unwrap();
+    }
+}

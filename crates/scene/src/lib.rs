@@ -41,7 +41,7 @@ pub use mesh::Mesh;
 pub use object::{Object, Spin};
 pub use relief::NormalSpace;
 pub use scene::Scene;
-pub use settings::{Background, LightValues, LightingSpace, Pass, Settings, Shading, ToneMap};
+pub use settings::{Background, LightValues, LightingSpace, Pass, Settings, Shading, Toggle, ToneMap};
 pub use shapes::Shape;
 pub use sky::{CubeMap, SkyError};
 pub use texture::{Channel, Filter, ImageData, ImageSource, Sampler, Texture, Wrap};

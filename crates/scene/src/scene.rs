@@ -1,6 +1,9 @@
 //! The whole scene.
 
-use crate::{Camera, Environment, Light, Material, Object, Projector, Settings};
+use glam::Vec3;
+use tangentry_maps::{linear_to_srgb, srgb_to_linear};
+
+use crate::{Camera, Environment, Light, LightKind, LightValues, Material, Object, Projector, Settings};
 
 /// Everything that a picture is made from. Cloning is cheap: meshes and images are shared.
 #[derive(Clone, Debug, Default)]
@@ -25,5 +28,37 @@ impl Scene {
     /// The objects that are not hidden.
     pub fn visible(&self) -> impl Iterator<Item = &Object> + Clone {
         self.objects.iter().filter(|object| !object.hidden)
+    }
+
+    /// Changes the numbers that lighting works on, and converts the colours of materials and lights to them.
+    pub fn set_light_values(&mut self, values: LightValues) {
+        if std::mem::replace(&mut self.settings.light_values, values) == values {
+            return;
+        }
+        let curve = if values == LightValues::Gamma { linear_to_srgb } else { srgb_to_linear };
+        for material in &mut self.materials {
+            material.color = material.color.truncate().map(curve).extend(material.color.w);
+            for color in [&mut material.emission, &mut material.ambient, &mut material.diffuse, &mut material.specular]
+            {
+                *color = color.map(curve);
+            }
+        }
+        for light in self.lights.iter_mut().flatten() {
+            for color in [&mut light.ambient, &mut light.diffuse, &mut light.specular] {
+                *color = color.map(curve);
+            }
+        }
+    }
+
+    /// Moves the first light to a point, aimed at `target` if it has a direction. A scene with no light of its
+    /// own gains a white point light there.
+    pub fn place_light(&mut self, at: Vec3, target: Vec3) {
+        let lights = self.lights.get_or_insert_default();
+        match lights.first_mut().map(|light| &mut light.kind) {
+            None => lights.push(Light { ambient: Vec3::ONE, ..LightKind::Point { position: at }.into() }),
+            Some(LightKind::Point { position }) => *position = at,
+            Some(LightKind::Directional { direction }) => *direction = target - at,
+            Some(LightKind::Spot { position, direction, .. }) => (*position, *direction) = (at, target - at),
+        }
     }
 }

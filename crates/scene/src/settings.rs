@@ -143,6 +143,61 @@ pub struct Settings {
     pub grid: bool,
 }
 
+named! {
+    /// One of the switches among the [`Settings`].
+    pub enum Toggle {
+        /// [`Settings::color_texture`].
+        #[default]
+        ColorTexture,
+        /// [`Settings::normal_mapping`].
+        NormalMapping,
+        /// [`Settings::flip_green`].
+        FlipGreen,
+        /// [`Settings::edges`].
+        Edges,
+        /// [`Settings::tangent_frames`].
+        TangentFrames,
+        /// [`Settings::axes`].
+        Axes,
+        /// [`Settings::grid`].
+        Grid,
+        /// [`Settings::deferred`].
+        Deferred,
+    }
+}
+
+impl Toggle {
+    /// What switching it on does, for help texts.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::ColorTexture => "Show colour textures",
+            Self::NormalMapping => "Apply normal maps",
+            Self::FlipGreen => "Read every normal map with its green the other way",
+            Self::Edges => "Draw the edges of polygons",
+            Self::TangentFrames => "Draw each vertex's tangent (red), bitangent (green) and normal (blue)",
+            Self::Axes => "Draw the labelled world axes",
+            Self::Grid => "Draw a grid on the ground",
+            Self::Deferred => "Light opaque surfaces from a G-buffer",
+        }
+    }
+}
+
+impl Settings {
+    /// The field that a toggle names.
+    pub fn toggle(&mut self, toggle: Toggle) -> &mut bool {
+        match toggle {
+            Toggle::ColorTexture => &mut self.color_texture,
+            Toggle::NormalMapping => &mut self.normal_mapping,
+            Toggle::FlipGreen => &mut self.flip_green,
+            Toggle::Edges => &mut self.edges,
+            Toggle::TangentFrames => &mut self.tangent_frames,
+            Toggle::Axes => &mut self.axes,
+            Toggle::Grid => &mut self.grid,
+            Toggle::Deferred => &mut self.deferred,
+        }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

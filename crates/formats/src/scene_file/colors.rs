@@ -69,14 +69,15 @@ fn read_rgb(item: Item, values: LightValues) -> Option<Vec3> {
 
 fn read(item: Item, values: LightValues) -> Option<Vec4> {
     let written = match item.value().as_str() {
-        Some(text) => from_hex(text)?,
+        Some(text) => color_from_hex(text)?,
         None => item.numbers().map(Vec4::from).or(spread(item).map(|rgb| Vec3::from(rgb).extend(1.0)))?,
     };
     (written.min_element() >= 0.0 && written.max_element() <= BRIGHTEST && written.w <= 1.0)
         .then(|| held(written, values))
 }
 
-fn from_hex(text: &str) -> Option<Vec4> {
+/// The RGBA of `#rgb`, `#rgba`, `#rrggbb` or `#rrggbbaa`, as it is written.
+pub fn color_from_hex(text: &str) -> Option<Vec4> {
     let digits: Vec<u32> = text.strip_prefix('#')?.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
     let per_channel = match digits.len() {
         3 | 4 => 1,

@@ -20,6 +20,7 @@ use tangentry_scene::{Environment, Scene, Settings};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+pub use colors::color_from_hex;
 pub use description::Description;
 pub(crate) use item::suggest;
 
