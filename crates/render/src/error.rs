@@ -22,6 +22,8 @@ pub enum Error {
     Projectors(usize),
     #[error("the object \"{object}\" {fault}")]
     Object { object: String, fault: &'static str },
+    #[error("no GPU can be used: {0}; use --backend cpu, or leave the choice to --backend auto")]
+    NoGpu(String),
     #[error(transparent)]
     Texture(Arc<tangentry_maps::Error>),
     #[error(transparent)]

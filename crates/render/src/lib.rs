@@ -23,6 +23,6 @@ pub use error::{Error, Warning};
 pub use framing::{Pose, frame, frame_poses, turned};
 pub use inspect::Inspection;
 pub use plan::key_light;
-pub use renderer::Renderer;
+pub use renderer::{Backend, Renderer, Workload};
 pub use shot::{Picture, Precision, Shot};
 pub use tangentry_lanes::Level;

@@ -3,6 +3,7 @@
 //! This crate gathers the others under one name and holds the command.
 
 pub mod cli;
+pub mod render;
 
 pub use tangentry_formats as formats;
 pub use tangentry_io as io;

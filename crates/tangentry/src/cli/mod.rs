@@ -2,8 +2,9 @@
 
 mod console;
 mod demo;
-mod flags;
+pub(crate) mod flags;
 mod input;
+mod render;
 
 use std::ffi::OsString;
 
@@ -33,6 +34,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Render(Box<render::Args>),
     Demo(demo::Args),
 }
 
@@ -59,6 +61,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     }
     match cli.command {
         Some(Command::Demo(args)) => demo::run(args, console),
-        None => Ok(Status::Fine),
+        Some(Command::Render(args)) => render::run(*args, console),
+        None => render::gallery("there is no display", console),
     }
 }

@@ -1,0 +1,141 @@
+//! One input to a picture, or to a sequence of them.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tangentry_formats::{Opened, ReadOptions, Swatch, open};
+use tangentry_io::{Outputs, Overwrite, Progress};
+use tangentry_render::{Pose, Renderer, Shot, Workload, frame_poses, turned};
+use tangentry_scene::Scene;
+
+use super::output::{Output, Values};
+use super::{RenderError, RenderOptions};
+
+/// What a render job did.
+#[derive(Clone, Debug, Serialize)]
+pub struct Rendered {
+    /// What was drawn.
+    pub input: PathBuf,
+    /// The files that were written.
+    pub outputs: Vec<PathBuf>,
+    /// Width and height.
+    pub size: [usize; 2],
+    /// How many frames were drawn.
+    pub frames: usize,
+    /// What drew them: `cpu` and its instruction set, or a GPU's name.
+    pub backend: String,
+    /// How the input was taken, if it was an image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub swatch: Option<Swatch>,
+    /// What the pictures were made without.
+    pub warnings: Vec<RenderWarning>,
+}
+
+/// Something that a render job passed over. It is serialised as its message.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RenderWarning {
+    /// While reading.
+    #[error(transparent)]
+    Read(tangentry_formats::Warning),
+    /// While drawing.
+    #[error(transparent)]
+    Draw(tangentry_render::Warning),
+}
+
+impl Serialize for RenderWarning {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// Draws a model, a scene file, an image or `demo:NAME`. The extension of `output` picks the format.
+///
+/// ```
+/// use tangentry::render::{RenderOptions, render_file};
+///
+/// let folder = tempfile::tempdir()?;
+/// let options = RenderOptions { size: Some([320, 180]), ..Default::default() };
+/// let output = folder.path().join("cube.png");
+/// render_file("demo:cube".as_ref(), &output, &options, &Default::default(), Default::default())?;
+/// assert_eq!(tangentry::maps::read(&output, &Default::default())?.width, 320);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn render_file(
+    input: &Path,
+    output: &Path,
+    options: &RenderOptions,
+    read: &ReadOptions,
+    overwrite: Overwrite,
+) -> Result<Rendered, RenderError> {
+    let job = Job::new(input, output, options, read)?;
+    let sky = options.overrides.sky(read.limits)?;
+    let mut opened = open(input, read)?;
+    options.overrides.apply(&mut opened, sky.as_ref());
+
+    let mut outputs = Outputs::new(overwrite, &opened.files);
+    for path in job.output.paths() {
+        if path == output { outputs.claim_named(path)? } else { outputs.claim_derived(path)? }
+    }
+    let mut renderer =
+        Renderer::new(options.backend, job.workload(&opened.scene)).map_err(|cause| job.failed(cause))?;
+    job.run(opened, &mut renderer, &read.progress)
+}
+
+pub(super) struct Job<'a> {
+    pub input: &'a Path,
+    pub output: Output,
+    options: &'a RenderOptions,
+    poses: Vec<Pose>,
+}
+
+impl<'a> Job<'a> {
+    /// Checks what can be checked before the input is read.
+    pub fn new(
+        input: &'a Path,
+        output: &Path,
+        options: &'a RenderOptions,
+        read: &ReadOptions,
+    ) -> Result<Self, RenderError> {
+        let [width, height] = options.shot(Default::default(), Default::default()).size;
+        read.limits.check_image(width as u64, height as u64).map_err(RenderError::TooLarge)?;
+        let poses = options.poses();
+        let output = Output::new(output, poses.len(), options.frames.is_some() || options.turntable)?;
+        Ok(Self { input, output, options, poses })
+    }
+
+    pub fn workload(&self, scene: &Scene) -> Workload {
+        Workload::Frames(self.poses.len(), self.options.shot(scene.settings.pass, Default::default()))
+    }
+
+    pub fn failed(&self, cause: tangentry_render::Error) -> RenderError {
+        RenderError::Draw { input: self.input.into(), cause }
+    }
+
+    pub fn run(&self, opened: Opened, renderer: &mut Renderer, progress: &Progress) -> Result<Rendered, RenderError> {
+        let Opened { mut scene, warnings, swatch, .. } = opened;
+        if tangentry_formats::is_model_path(self.input) && scene.visible().all(|object| object.mesh.indices.is_empty())
+        {
+            return Err(RenderError::Empty(self.input.into()));
+        }
+        let Output::Stills(paths, format) = &self.output;
+        let values = Values::new(&scene.settings, *format, self.options.range)?;
+        let shot = self.options.shot(scene.settings.pass, values.precision());
+        let camera = frame_poses(&scene, shot.aspect(), &self.poses);
+        let mut warnings: Vec<_> = warnings.into_iter().map(RenderWarning::Read).collect();
+
+        progress.begin("rendering", self.poses.len() as u64)?;
+        for (index, pose) in self.poses.iter().enumerate() {
+            scene.camera = turned(camera, pose.turn);
+            let picture =
+                renderer.render(&scene, &Shot { time: pose.time, ..shot }).map_err(|cause| self.failed(cause))?;
+            if index == 0 {
+                warnings.extend(picture.warnings.into_iter().map(RenderWarning::Draw));
+            }
+            progress.check()?;
+            tangentry_maps::write(&paths[index], &values.convert(picture.image))?;
+            progress.advance(1)?;
+        }
+        let (input, outputs, frames) = (self.input.into(), self.output.paths().into(), self.poses.len());
+        Ok(Rendered { input, outputs, size: shot.size, frames, backend: renderer.name(), swatch, warnings })
+    }
+}

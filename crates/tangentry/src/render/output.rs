@@ -1,0 +1,90 @@
+//! Which files a render goes to, and the values that they hold.
+
+use std::path::{Path, PathBuf};
+
+use tangentry_maps::{Depth, Format, Image};
+use tangentry_render::Precision;
+use tangentry_scene::{Background, Pass, Settings};
+
+use super::RenderError;
+
+/// The files of one render.
+pub(super) enum Output {
+    /// One for each frame.
+    Stills(Vec<PathBuf>, Format),
+}
+
+impl Output {
+    pub fn new(path: &Path, frames: usize, is_sequence: bool) -> Result<Self, RenderError> {
+        let format = Format::from_path(path)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match name.rfind('#').filter(|_| is_sequence) {
+            Some(last) => {
+                let (before, after) = (name[..last].trim_end_matches('#'), &name[last + 1..]);
+                let digits = last + 1 - before.len();
+                let numbered = |frame: usize| path.with_file_name(format!("{before}{frame:0digits$}{after}"));
+                Ok(Self::Stills((0..frames).map(numbered).collect(), format))
+            }
+            None if frames == 1 => Ok(Self::Stills(vec![path.into()], format)),
+            None => Err(RenderError::OneFrame(path.into())),
+        }
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        let Self::Stills(paths, _) = self;
+        paths
+    }
+}
+
+/// How the renderer's values become those of a file.
+#[derive(Clone, Copy)]
+pub(super) enum Values {
+    /// 8-bit sRGB, with or without alpha.
+    Display { alpha: bool },
+    /// Linear floats, premultiplied as OpenEXR has it.
+    Light,
+    /// Floats as they are.
+    Raw,
+    /// 16 bits, with these values as black and white.
+    Ranged([f32; 2]),
+}
+
+impl Values {
+    pub fn new(settings: &Settings, format: Format, range: Option<[f32; 2]>) -> Result<Self, RenderError> {
+        let (pass, alpha) = (settings.pass, settings.background == Background::Transparent);
+        match format {
+            Format::Jpeg | Format::Hdr if pass.is_data() => Err(RenderError::LossyData(pass, format.to_string())),
+            Format::Exr if pass.is_data() => Ok(Self::Raw),
+            _ if matches!(pass, Pass::Position | Pass::Depth | Pass::Uv) => {
+                range.map(Self::Ranged).ok_or(RenderError::NoRange(pass))
+            }
+            _ if pass.is_data() => Ok(Self::Ranged(range.unwrap_or([-1.0, 1.0]))),
+            _ if alpha && !format.has_alpha() => Err(RenderError::NoAlpha(format)),
+            Format::Exr | Format::Hdr => Ok(Self::Light),
+            _ => Ok(Self::Display { alpha }),
+        }
+    }
+
+    pub fn precision(self) -> Precision {
+        if let Self::Display { .. } = self { Precision::Display } else { Precision::Float }
+    }
+
+    pub fn convert(self, mut image: Image) -> Image {
+        match self {
+            Self::Display { alpha: false } => return image.to_layout(3, Depth::U8).into_owned(),
+            Self::Display { alpha: true } | Self::Raw => {}
+            Self::Light => image.change_rows(|_, [colors @ .., alpha]| {
+                for channel in colors {
+                    channel.iter_mut().zip(&*alpha).for_each(|(value, alpha)| *value *= alpha);
+                }
+            }),
+            Self::Ranged([black, white]) => {
+                return Image::from_rows(image.width, image.height, 4, Depth::U16, |y, row| {
+                    image.read_row(y, row);
+                    row[..3].iter_mut().flatten().for_each(|value| *value = (*value - black) / (white - black));
+                });
+            }
+        }
+        image
+    }
+}
