@@ -14,6 +14,8 @@ pub enum Error {
     Image(#[from] tangentry_maps::Error),
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    #[error("cannot write {0}: models are written as .glb, .gltf or .obj")]
+    UnwritableFormat(PathBuf),
     #[error("{path}: {cause}")]
     Model { path: PathBuf, cause: Fault },
     #[error("{path}, line {line}: {message}")]

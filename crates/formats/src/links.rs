@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
+use tangentry_io::identity;
+
 /// The kind of file that a reference is expected to lead to. It leads to no other, so that a model cannot get
 /// the bytes of a private file copied into an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,19 +21,21 @@ impl Kind {
         let Ok(target) = path.canonicalize() else { return false };
         let extension = tangentry_io::extension(&target);
         match self {
-            Self::Image => tangentry_maps::is_image_path(&target) || has_image_signature(&target),
+            Self::Image => tangentry_maps::is_image_path(&target) || file_media_type(&target).is_some(),
             Self::Buffer => matches!(extension.as_str(), "bin" | "glbin" | "glbuf"),
             Self::MaterialLibrary => extension == "mtl",
         }
     }
 }
 
-fn has_image_signature(path: &Path) -> bool {
+/// The media type of an image file that glTF can hold.
+pub(crate) fn file_media_type(path: &Path) -> Option<&'static str> {
     let mut start = [0; 12];
-    tangentry_io::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok()) && media_type(&start).is_some()
+    tangentry_io::open(path).ok()?.read_exact(&mut start).ok()?;
+    media_type(&start)
 }
 
-/// The media type of an image that glTF can hold, from its first bytes.
+/// The same, from its first bytes.
 pub(crate) fn media_type(bytes: &[u8]) -> Option<&'static str> {
     match bytes {
         [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
@@ -146,4 +150,20 @@ pub(crate) fn file_name(reference: &str) -> &str {
 /// The folder that holds a file; it is empty for a bare name.
 pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
+}
+
+pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"version https://git-lfs.")
+}
+
+/// The folder that holds a file, with links resolved, since `..` leads out of a link's target and not back to the link.
+pub(crate) fn real_folder_of(file: &Path) -> PathBuf {
+    identity(&Path::new(".").join(folder_of(file)))
+}
+
+/// The way to `path` from a real folder. Between drives there is none, and it is absolute.
+pub(crate) fn way_to(path: &Path, real_folder: &Path) -> PathBuf {
+    let real = path.file_name().map_or_else(|| identity(path), |name| real_folder_of(path).join(name));
+    let same_disk = real.components().next() == real_folder.components().next();
+    pathdiff::diff_paths(&real, real_folder).filter(|_| same_disk).unwrap_or(real)
 }

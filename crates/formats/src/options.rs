@@ -25,6 +25,14 @@ pub struct ReadOptions {
     pub progress: Progress,
 }
 
+impl ReadOptions {
+    /// The image that is put in a material's normal slot.
+    pub(crate) fn normal_map(&self, index: usize, name: &str) -> Option<&Path> {
+        let named = self.normal_maps.iter().rfind(|map| map.names(index, name));
+        named.or_else(|| self.normal_maps.iter().rfind(|map| map.material.is_none())).map(|map| map.image.as_path())
+    }
+}
+
 /// A normal map for one material or for all. It parses from `[MATERIAL=]IMAGE`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NormalMapOverride {
@@ -37,12 +45,12 @@ pub struct NormalMapOverride {
 
 impl NormalMapOverride {
     pub(crate) fn names(&self, index: usize, name: &str) -> bool {
-        self.material.as_ref().is_some_and(|wanted| *wanted == material_label(index, name))
+        self.material.as_ref().is_some_and(|wanted| *wanted == label(index, name))
     }
 }
 
-/// What a user calls a material: its name, or its number if it has none.
-pub(crate) fn material_label(index: usize, name: &str) -> String {
+/// What a user calls a material or mesh: its name, or its number if it has none.
+pub(crate) fn label(index: usize, name: &str) -> String {
     if name.is_empty() { index.to_string() } else { name.into() }
 }
 

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tangentry_scene::Scene;
 
-use crate::reader::Reader;
-use crate::{Error, Fault, ReadOptions, Warning, fbx, gltf, obj, ply, stl};
+use crate::{Error, Model, ReadOptions, Warning};
 
 /// A model file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -53,33 +52,5 @@ pub struct Loaded {
 /// # Ok::<(), tangentry_formats::Error>(())
 /// ```
 pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
-    let (format, bytes) = model_bytes(path)?;
-    let mut reader = Reader::new(path, options)?;
-    let scene = match format {
-        Format::Gltf | Format::Glb => {
-            gltf::Document::new(bytes, &mut reader).and_then(|document| gltf::scene(&document, &mut reader))
-        }
-        Format::Obj => obj::scene(bytes, &mut reader),
-        Format::Fbx => fbx::scene(bytes, &mut reader),
-        Format::Ply => ply::scene(bytes, &mut reader),
-        Format::Stl => stl::scene(bytes, &mut reader),
-    };
-    reader.finish_model(scene)
-}
-
-/// The format and the contents of a model file.
-pub(crate) fn model_bytes(path: &Path) -> Result<(Format, Vec<u8>), Error> {
-    // A file that is not there is reported as such, whatever its extension.
-    tangentry_io::open(path)?;
-    let format = Format::of(path).ok_or_else(|| Fault::UnknownFormat.at(path))?;
-    let bytes = tangentry_io::read(path)?;
-    match &bytes[..] {
-        [] => Err(Fault::Damaged("there is nothing in it".into()).at(path)),
-        bytes if is_lfs_pointer(bytes) => Err(Fault::LfsPointer.at(path)),
-        _ => Ok((format, bytes)),
-    }
-}
-
-pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"version https://git-lfs.")
+    Model::open(path, options).map(|model| model.loaded)
 }

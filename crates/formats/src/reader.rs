@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tangentry_io::Limits;
-use tangentry_scene::{ImageSource, Relief, ReliefKind, Scene, Texture};
+use tangentry_scene::{ImageSource, Relief, Scene};
 
+use crate::edits::with_normal_map;
 use crate::links::{Finder, Kind, Link, folder_of};
-use crate::options::material_label;
+use crate::options::label;
 use crate::{Error, Fault, Loaded, ReadOptions, Slot, TextureUse, Warning, hidden};
 
 /// An object takes about as much memory as this many triangles.
@@ -23,6 +24,8 @@ pub(crate) struct Reader<'a> {
     warnings: Vec<Warning>,
     warned: HashSet<String>,
     files: Vec<PathBuf>,
+    /// Whether the file has animation, skins or morph targets, of which a scene holds one pose.
+    pub has_motion: bool,
     non_finite_triangles: usize,
 }
 
@@ -44,6 +47,7 @@ impl<'a> Reader<'a> {
             warnings: Vec::new(),
             warned: HashSet::new(),
             files: vec![path.into()],
+            has_motion: false,
             non_finite_triangles: 0,
         })
     }
@@ -91,7 +95,9 @@ impl<'a> Reader<'a> {
     /// The image that a reference in the folder `from` leads to, or `None` after a warning.
     pub fn linked_image(&mut self, from: &Path, reference: &str, user: TextureUse) -> Option<Arc<ImageSource>> {
         // Standing in here, rather than at the end, keeps the placement and strength that go with a dead link.
-        if let Some(image) = self.normal_map(user.material, &user.material_name).filter(|_| user.slot == Slot::Normal) {
+        if let Some(image) =
+            self.options.normal_map(user.material, &user.material_name).filter(|_| user.slot == Slot::Normal)
+        {
             self.refer_to_image(from, reference);
             return Some(self.image_file(image));
         }
@@ -109,13 +115,6 @@ impl<'a> Reader<'a> {
         self.refer_to(path);
         let key = path.canonicalize().unwrap_or_else(|_| path.into());
         self.images.entry(key).or_insert_with(|| ImageSource::from_file(path, self.options.limits)).clone()
-    }
-
-    /// The image that the options put in a material's normal slot.
-    fn normal_map(&self, index: usize, name: &str) -> Option<&'a Path> {
-        let maps = &self.options.normal_maps;
-        let named = maps.iter().rfind(|map| map.names(index, name));
-        named.or_else(|| maps.iter().rfind(|map| map.material.is_none())).map(|map| map.image.as_path())
     }
 
     /// Accepts or refuses the size of a scene that is about to be built.
@@ -159,19 +158,14 @@ impl<'a> Reader<'a> {
             if let Some(name) = map.material.clone()
                 && !materials().any(|(index, name)| map.names(index, name))
             {
-                let known = materials().map(|(index, name)| material_label(index, name)).collect();
+                let known = materials().map(|(index, name)| label(index, name)).collect();
                 return Err(Fault::NoSuchMaterial { name, known });
             }
         }
         for (index, material) in scene.materials.iter_mut().enumerate() {
-            let Some(path) = self.normal_map(index, &material.name) else { continue };
-            let image = self.image_file(path);
-            // A map that the model never had is laid as its colour is.
-            let laid = material.color_texture.clone().unwrap_or_else(|| image.clone().into());
+            let Some(path) = self.options.normal_map(index, &material.name) else { continue };
             let green = self.options.green.unwrap_or_default();
-            let old = material.relief.take().unwrap_or_else(|| laid.into());
-            material.relief =
-                Some(Relief { texture: Texture { image, ..old.texture }, kind: ReliefKind::Tangent, green, ..old });
+            material.relief = Some(Relief { green, ..with_normal_map(material, self.image_file(path)) });
         }
         Ok(())
     }

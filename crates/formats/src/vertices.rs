@@ -59,6 +59,17 @@ pub(crate) fn move_vertex(mesh: &mut Mesh, vertex: usize, matrix: Mat4) {
     }
 }
 
+/// A mesh with a placement applied. It shades as the placed one did.
+pub(crate) fn transformed(mesh: &Mesh, matrix: Mat4) -> Mesh {
+    let mut mesh = mesh.clone();
+    (0..mesh.positions.len()).for_each(|vertex| move_vertex(&mut mesh, vertex, matrix));
+    if matrix.determinant() < 0.0 {
+        mesh.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.reverse());
+        mesh.tangents.iter_mut().for_each(|tangent| tangent[3] = -tangent[3]);
+    }
+    mesh
+}
+
 /// Makes sRGB vertex colours linear. Floats past 2 are taken to run to 255, as some scanners write them.
 pub(crate) fn linearize(colors: &mut [[f32; 4]]) {
     let scale = if colors.iter().any(|color| color[..3].iter().any(|&value| value > 2.0)) { 1.0 / 255.0 } else { 1.0 };

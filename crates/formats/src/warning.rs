@@ -64,6 +64,17 @@ pub enum Warning {
     PointsAndLines,
     #[error("{count} triangles with a position that is not a finite number are left out")]
     NonFinitePositions { count: usize },
+    #[error("{what} could not be carried over; {reason}")]
+    NotCarried { what: String, reason: String },
+    #[error("{meshes} compressed meshes were changed, and are written uncompressed")]
+    Uncompressed { meshes: usize },
+    #[error(
+        "the shading of {mesh:?} changes: its stored tangents were up to {degrees} degrees from the new ones, and \
+         of the other handedness at {mirrored} corners; a map that was baked against them needs baking again"
+    )]
+    ShadingChanged { mesh: String, degrees: u32, mirrored: usize },
+    #[error("{meshes} meshes have no UVs, so they can have no tangents; unwrap them first")]
+    NoUvs { meshes: usize },
 }
 
 fn list(folders: &[PathBuf]) -> String {

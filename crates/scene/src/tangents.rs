@@ -45,7 +45,8 @@ impl Mesh {
         if self.normals.is_empty() { Cow::Owned(self.flat()) } else { Cow::Borrowed(self) }
     }
 
-    fn geometry(&self, uv_set: usize) -> Option<Geometry<'_>> {
+    /// The mesh as the tangent generator takes it, or `None` without that UV set. It needs normals.
+    pub fn geometry(&self, uv_set: usize) -> Option<Geometry<'_>> {
         let geometry = Geometry::new(&self.positions, &self.normals, self.uv_set(uv_set)?);
         Some(geometry.indices(&self.indices).quads(&self.quads).uv_origin(UvOrigin::TopLeft))
     }

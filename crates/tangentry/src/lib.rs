@@ -9,3 +9,4 @@ pub use tangentry_formats as formats;
 pub use tangentry_io as io;
 pub use tangentry_maps as maps;
 pub use tangentry_scene as scene;
+pub use tangentry_tangents as tangents;

@@ -17,6 +17,7 @@ use material::Materials;
 
 pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
     let source = load(bytes, reader)?;
+    reader.has_motion = source.anim_curves.len() + source.skin_deformers.len() + source.blend_deformers.len() > 0;
     let nodes = || source.nodes.iter().zip(hidden_nodes(&source));
     let placed = || nodes().filter_map(|(node, hidden)| Some((node, node.mesh.as_deref()?, hidden)));
     let (objects, triangles) = placed().fold((0, 0), |(objects, triangles), (_, mesh, _)| {

@@ -82,6 +82,22 @@ impl<'a> Accessor<'a> {
         Self { count: bytes.len() / layout.size(), stride: layout.size(), bytes, layout }
     }
 
+    pub fn of_floats<const N: usize>(values: &'a [[f32; N]]) -> Self {
+        Self::packed(bytemuck::cast_slice(values), Layout { component: Component::F32, width: N, normalized: false })
+    }
+
+    /// The same bytes for each of these elements.
+    pub fn gather(&self, rows: &[u32]) -> Accessor<'static> {
+        let mut bytes = Vec::with_capacity(rows.len() * self.layout.size());
+        rows.iter().for_each(|&row| bytes.extend_from_slice(self.element(row as usize)));
+        Accessor::packed(bytes, self.layout)
+    }
+
+    /// The same elements, with integers taken as they are stored.
+    pub fn unnormalized(&self) -> Accessor<'_> {
+        Accessor { layout: Layout { normalized: false, ..self.layout }, bytes: Cow::Borrowed(&self.bytes), ..*self }
+    }
+
     /// The bytes of one element.
     pub fn element(&self, row: usize) -> &[u8] {
         &self.bytes[row * self.stride..][..self.layout.size()]

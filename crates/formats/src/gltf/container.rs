@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::schema::Root;
@@ -16,12 +16,14 @@ use crate::error::damaged;
 pub struct Chunks {
     pub json: Range<usize>,
     pub binary: Option<Range<usize>>,
+    /// Chunks of other types, with their headers.
+    pub others: Vec<Range<usize>>,
 }
 
 /// Splits a GLB into its chunks. Anything else is taken for JSON, whatever its extension.
 pub fn split(bytes: &[u8]) -> Result<Chunks, Fault> {
     if !bytes.starts_with(b"glTF") {
-        return Ok(Chunks { json: 0..bytes.len(), binary: None });
+        return Ok(Chunks { json: 0..bytes.len(), binary: None, others: Vec::new() });
     }
     let cut_short = || damaged!("the GLB is cut short at {} bytes", bytes.len());
     let word = |at: usize| {
@@ -32,7 +34,7 @@ pub fn split(bytes: &[u8]) -> Result<Chunks, Fault> {
         return Err(other_version(&word(4)?.to_string()));
     }
     let (mut at, length) = (12, word(8)?);
-    let (mut json, mut binary) = (None, None);
+    let (mut json, mut binary, mut others) = (None, None, Vec::new());
     while at + 8 <= length {
         let chunk = at + 8..(at + 8).saturating_add(word(at)?);
         if chunk.end > bytes.len() {
@@ -41,11 +43,28 @@ pub fn split(bytes: &[u8]) -> Result<Chunks, Fault> {
         match &bytes[at + 4..at + 8] {
             b"JSON" if json.is_none() => json = Some(chunk.clone()),
             b"BIN\0" if binary.is_none() => binary = Some(chunk.clone()),
-            _ => {}
+            _ => others.push(at..chunk.end),
         }
         at = chunk.end;
     }
-    Ok(Chunks { json: json.ok_or_else(|| damaged!("the GLB has no JSON chunk"))?, binary })
+    Ok(Chunks { json: json.ok_or_else(|| damaged!("the GLB has no JSON chunk"))?, binary, others })
+}
+
+/// A GLB of these chunks. `others` come with their headers.
+pub fn join(json: &[u8], binary: &[u8], others: &[u8]) -> Result<Vec<u8>, Fault> {
+    let chunks = [(b"JSON", json, b' '), (b"BIN\0", binary, 0)];
+    let length =
+        12 + others.len() + chunks.iter().map(|(_, data, _)| 8 + data.len().next_multiple_of(4)).sum::<usize>();
+    let too_long = |_| Fault::Unsupported("a GLB holds at most 4 GiB; write .gltf instead".into());
+    let mut file = [*b"glTF", 2_u32.to_le_bytes(), u32::try_from(length).map_err(too_long)?.to_le_bytes()].concat();
+    file.reserve(length);
+    for (kind, data, padding) in chunks {
+        file.extend((data.len().next_multiple_of(4) as u32).to_le_bytes().iter().chain(kind));
+        file.extend(data);
+        file.resize(file.len().next_multiple_of(4), padding);
+    }
+    file.extend(others);
+    Ok(file)
 }
 
 fn other_version(version: &str) -> Fault {
@@ -104,4 +123,14 @@ pub fn path_of<'a>(uri: &'a str, folder: &std::path::Path) -> Cow<'a, str> {
     let decoded = percent_decode_str(uri).decode_utf8_lossy();
     let local = !uri.starts_with(['/', '\\']);
     if decoded != uri && local && folder.join(uri).is_file() { uri.into() } else { decoded }
+}
+
+/// The URI of a relative path with forward slashes.
+pub fn uri_of(path: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
+}
+
+pub fn data_uri(media_type: &str, bytes: &[u8]) -> String {
+    format!("data:{media_type};base64,{}", STANDARD_PAD_INDIFFERENT.encode(bytes))
 }

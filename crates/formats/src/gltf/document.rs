@@ -11,13 +11,12 @@ use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
 use super::container::{self, Chunks};
 use super::schema::{Buffer, Meshopt, Root};
 use crate::error::{damaged, item};
-use crate::links::{Kind, Link};
-use crate::read::is_lfs_pointer;
+use crate::links::{Kind, Link, is_lfs_pointer};
 use crate::reader::Reader;
 use crate::{Fault, Warning};
 
 /// Extensions that are honoured, or that do not bear on the picture.
-const SUPPORTED: [&str; 15] = [
+pub const SUPPORTED: [&str; 15] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -54,6 +53,8 @@ impl Bytes {
 
 pub struct Document {
     pub root: Root,
+    pub file: Arc<Vec<u8>>,
+    pub chunks: Chunks,
     /// The bytes of all the files that make up the document.
     pub size: usize,
     buffers: Vec<Bytes>,
@@ -64,11 +65,11 @@ pub struct Document {
 
 impl Document {
     pub fn new(file: Vec<u8>, reader: &mut Reader) -> Result<Self, Fault> {
-        let Chunks { json, binary } = container::split(&file)?;
-        let root = container::parse_root(container::parse_json(&file[json])?)?;
+        let chunks = container::split(&file)?;
+        let root = container::parse_root(container::parse_json(&file[chunks.json.clone()])?)?;
         check_extensions(&root, reader)?;
         let file = Arc::new(file);
-        let (mut binary, mut files) = (binary.map(|range| Bytes(file.clone(), range)), HashMap::new());
+        let (mut binary, mut files) = (chunks.binary.clone().map(|range| Bytes(file.clone(), range)), HashMap::new());
         let load = |buffer| load_buffer(buffer, &mut binary, &mut files, reader);
         let buffers = root.buffers.iter().map(load).collect::<Result<_, _>>()?;
         Ok(Self {
@@ -78,7 +79,14 @@ impl Document {
             dense_accessors: vec![Lazy::new(); root.accessors.len()],
             expanded: AtomicUsize::new(0),
             root,
+            file,
+            chunks,
         })
+    }
+
+    /// Whether a buffer has bytes, as a fallback for compressed data does not.
+    pub fn holds(&self, buffer: usize) -> bool {
+        self.buffers.get(buffer).is_some_and(|bytes| !bytes.1.is_empty())
     }
 
     /// Part of a buffer.

@@ -10,6 +10,8 @@ mod nodes;
 mod pose;
 mod scene;
 mod schema;
+mod write;
 
 pub(crate) use document::Document;
-pub(crate) use scene::scene;
+pub(crate) use scene::{PrimitiveId, scene};
+pub(crate) use write::{export, rewrite};

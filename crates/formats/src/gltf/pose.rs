@@ -10,12 +10,17 @@ use crate::error::item;
 use crate::vertices::move_vertex;
 
 pub fn morph(mesh: &mut Mesh, geometry: &Geometry, weights: &[f32]) {
-    for (target, &weight) in geometry.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-        let shifts = |name| target.get(name).map_or_else(Vec::new, |array| array.floats(geometry.rows()));
-        add(&mut mesh.positions, &shifts("POSITION"), weight);
-        add(&mut mesh.normals, &shifts("NORMAL"), weight);
-        add(&mut mesh.tangents, &shifts("TANGENT"), weight);
+    for (target, &weight) in (0..geometry.targets.len()).zip(weights).filter(|(_, weight)| **weight != 0.0) {
+        shift(mesh, geometry, target, weight);
     }
+}
+
+/// Applies one morph target.
+pub fn shift(mesh: &mut Mesh, geometry: &Geometry, target: usize, weight: f32) {
+    let shifts = |name| geometry.targets[target].get(name).map_or_else(Vec::new, |array| array.floats(geometry.rows()));
+    add(&mut mesh.positions, &shifts("POSITION"), weight);
+    add(&mut mesh.normals, &shifts("NORMAL"), weight);
+    add(&mut mesh.tangents, &shifts("TANGENT"), weight);
 }
 
 fn add<const N: usize>(values: &mut [[f32; N]], shifts: &[[f32; 3]], weight: f32) {

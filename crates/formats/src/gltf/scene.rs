@@ -36,13 +36,11 @@ struct Placed<'a> {
     posed: Posed,
 }
 
-pub fn scene(document: &Document, reader: &mut Reader) -> Result<Scene, Fault> {
-    scene_with_sources(document, reader).map(|(scene, _)| scene)
-}
-
 /// The scene, and the primitive that each object came from. Materials keep their indices.
-pub fn scene_with_sources(document: &Document, reader: &mut Reader) -> Result<(Scene, Vec<PrimitiveId>), Fault> {
+pub fn scene(document: &Document, reader: &mut Reader) -> Result<(Scene, Vec<PrimitiveId>), Fault> {
     let root = &document.root;
+    let morphs = |mesh: &schema::Mesh| mesh.primitives.iter().any(|primitive| !primitive.targets.is_empty());
+    reader.has_motion = root.animations.len() + root.skins.len() > 0 || root.meshes.iter().any(morphs);
     let tree = Tree::new(root, &reader.options.limits)?;
     // A library of meshes without nodes is shown as it stands.
     let loose = (0..root.meshes.len()).filter(|_| root.nodes.is_empty());

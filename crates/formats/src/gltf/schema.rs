@@ -2,15 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::de::{IgnoredAny, Visitor};
+use serde::{Deserialize, Deserializer};
 
 /// Declares JSON objects whose members all have defaults.
 macro_rules! objects {
     ($(struct $name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
         #[derive(Debug, Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase", expecting = "an object")]
+        #[serde(default, rename_all = "camelCase", expecting = "an object", remote = "Self")]
         pub struct $name { $($(#[$meta])* pub $field: $kind),* }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+                Self::deserialize(ObjectOnly(json))
+            }
+        }
     )*};
+}
+
+/// Serde would also take an array for a struct, and a rewrite relies on finding objects.
+struct ObjectOnly<D>(D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
+    type Error = D::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_map(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
 }
 
 /// Accessors by the names of their attributes.
@@ -24,6 +47,7 @@ objects! {
         scenes: Vec<Scene>,
         nodes: Vec<Node>,
         skins: Vec<Skin>,
+        animations: Vec<IgnoredAny>,
         meshes: Vec<Mesh>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
@@ -130,7 +154,7 @@ objects! {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
         specular_glossiness: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_unlit")]
-        unlit: Option<serde::de::IgnoredAny>,
+        unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emissive_strength: EmissiveStrength,
     }
@@ -170,6 +194,9 @@ objects! {
 pub const TRIANGLES: u32 = 4;
 pub const TRIANGLE_STRIP: u32 = 5;
 pub const TRIANGLE_FAN: u32 = 6;
+pub const ARRAY_BUFFER: u32 = 34962;
+pub const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+pub const REPEAT: u32 = 10497;
 pub const NEAREST: u32 = 9728;
 pub const CLAMP_TO_EDGE: u32 = 33071;
 pub const MIRRORED_REPEAT: u32 = 33648;

@@ -6,18 +6,21 @@ use std::path::{Path, PathBuf};
 use crate::Warning;
 use crate::links::{Kind, Link, folder_of};
 use crate::reader::Reader;
-use crate::text::without_bom;
+use crate::text::{string, without_bom};
 
 /// One line of an MTL file.
 pub struct Statement {
+    /// The bytes as they stand, with their line ending.
+    pub bytes: Vec<u8>,
     pub line: String,
     /// The first word, in lower case.
     pub keyword: String,
 }
 
 impl Statement {
-    fn new(line: &str) -> Self {
-        Self { line: line.into(), keyword: split_word(line).0.to_ascii_lowercase() }
+    fn new(bytes: &[u8]) -> Self {
+        let line = string(bytes);
+        Self { bytes: bytes.into(), keyword: split_word(&line).0.to_ascii_lowercase(), line }
     }
 
     /// What follows the keyword.
@@ -109,8 +112,8 @@ impl Library {
 
     fn read(path: PathBuf) -> Option<Self> {
         let bytes = without_bom(tangentry_io::read(&path).ok()?);
-        let text = String::from_utf8_lossy(&bytes);
-        Some(Self { path, statements: text.lines().flat_map(|line| line.split('\r')).map(Statement::new).collect() })
+        let lines = bytes.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'));
+        Some(Self { path, statements: lines.map(Statement::new).collect() })
     }
 }
 

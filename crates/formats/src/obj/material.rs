@@ -39,8 +39,11 @@ impl Definition<'_> {
         material.roughness_texture = self.channel(&["map_pr"], Slot::Roughness, reader);
         material.metallic_texture = self.channel(&["map_pm"], Slot::Metallic, reader);
         material.occlusion_texture = self.channel(&["map_ao"], Slot::Occlusion, reader);
-        // These maps replace their values, as they do in Blender.
-        let value = |texture: &Option<_>, keyword| texture.as_ref().map(|_| 1.0).or(self.number(keyword));
+        // These maps replace their values, as they do in Blender, and have a gain of their own.
+        let gain = |keyword| self.map(&[&format!("map_{keyword}")]).and_then(|map| option_number(&map, "-mm", 1));
+        let value = |texture: &Option<_>, keyword| {
+            texture.as_ref().map(|_| gain(keyword).unwrap_or(1.0)).or(self.number(keyword))
+        };
         material.roughness = value(&material.roughness_texture, "pr").unwrap_or(material.roughness).clamp(0.0, 1.0);
         material.metallic = value(&material.metallic_texture, "pm").unwrap_or(0.0).clamp(0.0, 1.0);
         let opacity = self.number("d").or(self.number("tr").map(|transparency| 1.0 - transparency));

@@ -4,6 +4,8 @@ mod faces;
 mod library;
 mod material;
 mod parse;
+mod rewrite;
+mod write;
 
 use std::collections::HashMap;
 
@@ -16,10 +18,12 @@ use crate::text::without_bom;
 use crate::vertices::linearize;
 use crate::{Fault, Warning, hidden};
 use faces::{Faces, Numbering};
-use library::Library;
+pub(crate) use library::Library;
 use material::Definition;
+pub(crate) use rewrite::rewrite;
+pub(crate) use write::export;
 
-pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
+pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<Library>), Fault> {
     let (mut vertices, pieces) = parse::parse(without_bom(bytes), &reader.options.progress)?;
     let triangles = pieces.iter().map(|piece| triangle_count(&piece.sizes)).sum();
     reader.check_size(1, triangles)?;
@@ -49,7 +53,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
         let name = Reader::object_name(&names[if part.object == 0 { part.group } else { part.object }]);
         Object { name, hidden: hidden[part.object] || hidden[part.group], ..Object::new(mesh, material) }
     });
-    Ok(Scene { objects: objects.collect(), materials, ..Scene::default() })
+    Ok((Scene { objects: objects.collect(), materials, ..Scene::default() }, libraries))
 }
 
 /// The materials of these names, from the first library that defines each.

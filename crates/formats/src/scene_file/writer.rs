@@ -3,12 +3,11 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use tangentry_io::identity;
 use tangentry_scene::{ImageData, ImageSource, LightValues};
 use toml::Value;
 
 use crate::demos;
-use crate::links::folder_of;
+use crate::links::{real_folder_of, way_to};
 
 /// The state of writing one scene file.
 pub struct Writer {
@@ -33,9 +32,7 @@ impl Writer {
 
     /// A path from the scene file's folder, with forward slashes.
     pub fn path(&self, path: &Path) -> Value {
-        let real = path.file_name().map_or_else(|| identity(path), |name| real_folder_of(path).join(name));
-        let same_disk = real.components().next() == self.folder.components().next();
-        let relative = pathdiff::diff_paths(&real, &self.folder).filter(|_| same_disk).unwrap_or(real);
+        let relative = way_to(path, &self.folder);
         let Some(text) = relative.to_str() else {
             return self.fail(format!("the name {} is not Unicode; rename it", path.display()));
         };
@@ -48,9 +45,4 @@ impl Writer {
         self.failure.get_or_init(|| cause);
         false.into()
     }
-}
-
-/// With links resolved, since `..` leads out of a link's target and not back to the link.
-fn real_folder_of(file: &Path) -> PathBuf {
-    identity(&Path::new(".").join(folder_of(file)))
 }

@@ -5,6 +5,7 @@ mod demo;
 pub(crate) mod flags;
 mod input;
 mod render;
+mod tangents;
 
 use std::ffi::OsString;
 
@@ -36,6 +37,7 @@ struct Cli {
 enum Command {
     Render(Box<render::Args>),
     Demo(demo::Args),
+    Tangents(tangents::Args),
 }
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
@@ -62,6 +64,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     match cli.command {
         Some(Command::Demo(args)) => demo::run(args, console),
         Some(Command::Render(args)) => render::run(*args, console),
+        Some(Command::Tangents(args)) => tangents::run(args, console),
         None => render::gallery("there is no display", console),
     }
 }

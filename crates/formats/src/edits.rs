@@ -1,0 +1,95 @@
+//! Changes to make to a model as it is written again.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tangentry_maps::Green;
+use tangentry_scene::{ImageSource, Material, Mesh, Relief, ReliefKind, Scene, Texture};
+use tangentry_tangents::Method;
+
+use crate::output::Output;
+use crate::retangent::retangent;
+
+/// Changes to a [`Model`](crate::Model). Materials and objects are named by their indices in its scene.
+#[derive(Clone, Debug, Default)]
+pub struct Edits {
+    /// Changes to normal maps, made in order.
+    pub reliefs: Vec<ReliefEdit>,
+    /// Changes to the tangents of single objects. Instances of one mesh change together.
+    pub tangents: Vec<(usize, TangentEdit)>,
+    /// A change to the tangents of every other mesh, including those that no scene shows.
+    pub all_tangents: Option<TangentEdit>,
+}
+
+/// A change to one material's normal slot. Other users of its old image keep that.
+#[derive(Clone, Debug, Default)]
+pub struct ReliefEdit {
+    /// The material.
+    pub material: usize,
+    /// A tangent-space map to take the old one's place, UV set, transform and sampler. Its pixels are written as
+    /// they are; one that is not a file yet is embedded, or saved beside the output under a name made from its own.
+    pub image: Option<Arc<ImageSource>>,
+    /// A new strength: glTF's `normalTexture.scale`, or MTL's `-bm`.
+    pub strength: Option<f32>,
+    /// If not empty, only these objects change, and they get a copy of the material.
+    pub objects: Vec<usize>,
+}
+
+/// A change to a mesh's tangents. New ones follow the UV set of its normal map, or else its first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TangentEdit {
+    /// Generates them if none are stored.
+    AddMissing(Method),
+    /// Generates them in any case.
+    Regenerate(Method),
+    /// Negates the w of stored ones.
+    FlipHandedness,
+}
+
+impl ReliefEdit {
+    /// The material's relief after this change.
+    pub(crate) fn applied_to(&self, material: &Material) -> Option<Relief> {
+        let relief = self.image.clone().map(|image| with_normal_map(material, image)).or(material.relief.clone())?;
+        Some(Relief { strength: self.strength.unwrap_or(relief.strength), ..relief })
+    }
+}
+
+/// The material's relief with another image. A map that it never had is laid as its colour is.
+pub(crate) fn with_normal_map(material: &Material, image: Arc<ImageSource>) -> Relief {
+    let laid = || material.color_texture.clone().unwrap_or_else(|| image.clone().into()).into();
+    let old = material.relief.clone().unwrap_or_else(laid);
+    Relief { texture: Texture { image, ..old.texture }, kind: ReliefKind::Tangent, green: Green::Up, ..old }
+}
+
+impl Edits {
+    /// A scene with the changes made.
+    pub(crate) fn applied_to(&self, scene: &Scene, output: &mut Output) -> Scene {
+        let mut scene = scene.clone();
+        for edit in &self.reliefs {
+            let old = &scene.materials[edit.material];
+            let material = Material { relief: edit.applied_to(old), ..old.clone() };
+            if edit.objects.is_empty() {
+                scene.materials[edit.material] = material;
+            } else {
+                edit.objects.iter().for_each(|&object| scene.objects[object].material = scene.materials.len());
+                scene.materials.push(material);
+            }
+        }
+        let chosen = self.tangents.iter().map(|&(object, edit)| (Arc::as_ptr(&scene.objects[object].mesh), edit));
+        let (chosen, mut done): (HashMap<_, _>, _) = (chosen.collect(), HashMap::new());
+        // The old meshes are kept until the end, so that no address is used twice.
+        for (index, object) in scene.objects.clone().iter().enumerate() {
+            let key = Arc::as_ptr(&object.mesh);
+            let Some(edit) = chosen.get(&key).copied().or(self.all_tangents) else { continue };
+            let relief = scene.materials[object.material].relief.as_ref();
+            let uv_set = relief.map_or(0, |relief| relief.texture.uv_set);
+            let mesh = done.entry((key, uv_set)).or_insert_with(|| {
+                let change = retangent(&object.mesh, uv_set, edit);
+                output.note_tangents(&change, &object.name, relief.is_some());
+                change.new.map_or(object.mesh.clone(), |new| Arc::<Mesh>::new(new.applied_to(&object.mesh)))
+            });
+            scene.objects[index].mesh = mesh.clone();
+        }
+        scene
+    }
+}

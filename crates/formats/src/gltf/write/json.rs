@@ -1,0 +1,71 @@
+//! Small edits of JSON that leave the rest, and its order, as it is.
+
+use serde_json::Value;
+
+/// An index or size, which may be written as `3.0`.
+pub fn number(value: &Value) -> Option<usize> {
+    value.as_f64().map(|number| number as usize)
+}
+
+pub fn remove(object: &mut Value, member: &str) -> Option<Value> {
+    object.as_object_mut()?.shift_remove(member)
+}
+
+/// Adds to one of the document's lists, and returns the index.
+pub fn push(object: &mut Value, list: &str, item: Value) -> usize {
+    match &mut object[list] {
+        Value::Array(items) => {
+            items.push(item);
+            items.len() - 1
+        }
+        absent => {
+            *absent = vec![item].into();
+            0
+        }
+    }
+}
+
+pub fn length(object: &Value, list: &str) -> usize {
+    object[list].as_array().map_or(0, Vec::len)
+}
+
+/// Calls `visit` on each value at a path such as `meshes/*/name`.
+pub fn each(value: &mut Value, path: &str, visit: &mut dyn FnMut(&mut Value)) {
+    match (path.split_once('/').unwrap_or((path, "")), value) {
+        (("", _), value) => visit(value),
+        (("*", rest), Value::Array(items)) => items.iter_mut().for_each(|item| each(item, rest, visit)),
+        (("*", rest), Value::Object(members)) => members.values_mut().for_each(|member| each(member, rest, visit)),
+        ((name, rest), value) => value.get_mut(name).into_iter().for_each(|member| each(member, rest, visit)),
+    }
+}
+
+/// Removes the extensions of an object that `unwanted` picks, and the member that held them if none is left.
+pub fn remove_extensions(object: &mut Value, unwanted: impl Fn(&str, &Value) -> bool) {
+    if let Some(Value::Object(extensions)) = object.get_mut("extensions") {
+        let before = extensions.len();
+        extensions.retain(|name, extension| !unwanted(name, extension));
+        if extensions.is_empty() && before > 0 {
+            remove(object, "extensions");
+        }
+    }
+}
+
+/// Lists an extension as used.
+pub fn declare(root: &mut Value, extension: &str) {
+    if !root["extensionsUsed"].as_array().is_some_and(|used| used.iter().any(|name| name == extension)) {
+        push(root, "extensionsUsed", extension.into());
+    }
+}
+
+/// Takes an extension off the document's lists unless one of the objects at `path` still has it.
+pub fn undeclare_if_unused(root: &mut Value, path: &str, extension: &str) {
+    let mut used = false;
+    each(root, &format!("{path}/extensions/{extension}"), &mut |_| used = true);
+    for list in ["extensionsUsed", "extensionsRequired"].into_iter().filter(|_| !used) {
+        let Some(Value::Array(names)) = root.get_mut(list) else { continue };
+        names.retain(|name| name != extension);
+        if names.is_empty() {
+            remove(root, list);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Writing glTF: a scene as a new document, or a document again with changes.
+
+mod builder;
+mod export;
+mod json;
+mod links;
+mod material;
+mod pack;
+mod primitive;
+mod recycle;
+mod rewrite;
+
+pub use export::export;
+pub use rewrite::rewrite;

@@ -1,0 +1,151 @@
+//! A model file that can be written again with changes.
+
+use std::path::{Path, PathBuf};
+
+use tangentry_io::{Outputs, Staged};
+use tangentry_maps::Green;
+use tangentry_scene::ImageSource;
+
+use crate::links::is_lfs_pointer;
+use crate::output::Output;
+use crate::pictures::with_green_flipped;
+use crate::reader::Reader;
+use crate::{Edits, Error, Fault, Format, Loaded, ReadOptions, ReliefEdit, Written, fbx, gltf, obj, ply, stl, write};
+
+/// What a rewrite needs beyond the scene.
+enum Source {
+    /// The document, and the primitive that each object came from.
+    Gltf(Box<gltf::Document>, Vec<gltf::PrimitiveId>),
+    Obj(Vec<obj::Library>),
+    Other,
+}
+
+/// A model that has been read, with what it takes to write it again.
+///
+/// ```no_run
+/// use tangentry_formats::{Edits, Model, ReadOptions, ReliefEdit};
+/// use tangentry_io::{Outputs, Overwrite, Staged};
+///
+/// let model = Model::open("crate.glb".as_ref(), &ReadOptions::default())?;
+/// let softer = ReliefEdit { material: 0, strength: Some(0.5), ..ReliefEdit::default() };
+/// let edits = Edits { reliefs: vec![softer], ..Edits::default() };
+///
+/// let (mut outputs, mut staged) = (Outputs::new(Overwrite::default(), &model.loaded.files), Staged::default());
+/// outputs.claim_named("softer.glb".as_ref())?;
+/// model.stage(&edits, "softer.glb".as_ref(), &mut outputs, &mut staged)?;
+/// staged.commit()?;
+/// # Ok::<(), tangentry_formats::Error>(())
+/// ```
+pub struct Model {
+    /// The scene, warnings and files, as [`read_model`](crate::read_model) gives them.
+    pub loaded: Loaded,
+    pub(crate) path: PathBuf,
+    pub(crate) options: ReadOptions,
+    source: Source,
+    has_motion: bool,
+}
+
+impl Model {
+    /// Reads a glTF, GLB, OBJ, FBX, PLY or STL file.
+    pub fn open(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
+        let (format, bytes) = format_and_bytes(path)?;
+        let mut reader = Reader::new(path, options)?;
+        let mut source = Source::Other;
+        let scene = match format {
+            Format::Gltf | Format::Glb => gltf::Document::new(bytes, &mut reader).and_then(|document| {
+                let (scene, primitives) = gltf::scene(&document, &mut reader)?;
+                source = Source::Gltf(Box::new(document), primitives);
+                Ok(scene)
+            }),
+            Format::Obj => obj::scene(bytes, &mut reader).map(|(scene, libraries)| {
+                source = Source::Obj(libraries);
+                scene
+            }),
+            Format::Fbx => fbx::scene(bytes, &mut reader),
+            Format::Ply => ply::scene(bytes, &mut reader),
+            Format::Stl => stl::scene(bytes, &mut reader),
+        };
+        let has_motion = reader.has_motion;
+        Ok(Self {
+            loaded: reader.finish_model(scene)?,
+            path: path.into(),
+            options: options.clone(),
+            source,
+            has_motion,
+        })
+    }
+
+    /// Stages the model with `edits`, and with the normal maps of the options that it was read with, as the GLB,
+    /// glTF or OBJ file `path`. The caller has claimed that path; the files that go with it are claimed here, and
+    /// never take the place of one that the model refers to.
+    ///
+    /// glTF or GLB to either keeps everything else, and so does OBJ to OBJ, which gets a new material library.
+    /// Any other pair is a conversion of the scene.
+    ///
+    /// # Panics
+    ///
+    /// If an edit names a material or object that the scene lacks.
+    pub fn stage(
+        &self,
+        edits: &Edits,
+        path: &Path,
+        outputs: &mut Outputs,
+        staged: &mut Staged,
+    ) -> Result<Written, Error> {
+        let mut output = Output::new(path, &self.loaded.files)?;
+        let reliefs = [self.overrides(edits)?, edits.reliefs.clone()].concat();
+        let (edits, to_obj) = (Edits { reliefs, ..edits.clone() }, output.format == Format::Obj);
+        if to_obj && (edits.all_tangents.is_some() || !edits.tangents.is_empty()) {
+            output.not_carried("tangents", "OBJ has no place for them, so write .glb or .gltf");
+        }
+        let edits = if to_obj { Edits { reliefs: edits.reliefs, ..Edits::default() } } else { edits };
+        let model = match &self.source {
+            Source::Gltf(document, primitives) if !to_obj => {
+                gltf::rewrite(self, document, primitives, &edits, &mut output)?
+            }
+            Source::Obj(libraries) if to_obj && edits.reliefs.iter().all(|edit| edit.objects.is_empty()) => {
+                obj::rewrite(self, libraries, &edits.reliefs, &mut output)?
+            }
+            _ => {
+                if self.has_motion {
+                    output
+                        .not_carried("animation, skins and morph targets", "the model is written at its default pose");
+                }
+                write::export(&edits.applied_to(&self.loaded.scene, &mut output), &mut output)?
+            }
+        };
+        self.options.progress.check()?;
+        output.stage(&model, outputs, staged)
+    }
+
+    /// The options' normal maps as edits, green up, unless `edits` replace them in turn.
+    fn overrides(&self, edits: &Edits) -> Result<Vec<ReliefEdit>, Error> {
+        let mut overrides = Vec::new();
+        for (index, material) in self.loaded.scene.materials.iter().enumerate() {
+            let replaces =
+                |edit: &ReliefEdit| edit.material == index && edit.image.is_some() && edit.objects.is_empty();
+            let wanted =
+                self.options.normal_map(index, &material.name).is_some() && !edits.reliefs.iter().any(replaces);
+            let Some(relief) = material.relief.as_ref().filter(|_| wanted) else { continue };
+            let source = &relief.texture.image;
+            let image = match relief.green {
+                Green::Up => source.clone(),
+                Green::Down => ImageSource::from_pixels("normal", with_green_flipped(&relief.normals()?.0)),
+            };
+            overrides.push(ReliefEdit { material: index, image: Some(image), ..ReliefEdit::default() });
+        }
+        Ok(overrides)
+    }
+}
+
+fn format_and_bytes(path: &Path) -> Result<(Format, Vec<u8>), Error> {
+    // A file that is not there is reported as such, whatever its extension.
+    tangentry_io::open(path)?;
+    let format = Format::of(path).ok_or_else(|| Fault::UnknownFormat.at(path))?;
+    let bytes = tangentry_io::read(path)?;
+    match &bytes[..] {
+        [] => Err(Fault::Damaged("there is nothing in it".into()).at(path)),
+        bytes if is_lfs_pointer(bytes) => Err(Fault::LfsPointer.at(path)),
+        _ => Ok((format, bytes)),
+    }
+}
