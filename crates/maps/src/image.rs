@@ -124,6 +124,16 @@ impl Image {
         }
     }
 
+    /// The values of a float image.
+    pub(crate) fn floats(&self) -> &[f32] {
+        bytemuck::cast_slice(self.bytes())
+    }
+
+    /// The values of a float image, to write to.
+    pub(crate) fn floats_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(self.bytes_mut())
+    }
+
     /// Bytes in one pixel.
     pub fn pixel_bytes(&self) -> usize {
         self.channels * self.depth().bytes()

@@ -24,6 +24,7 @@ macro_rules! vectorized {
 }
 
 pub mod adjust;
+mod blend;
 mod codec;
 mod convention;
 mod edge;
@@ -31,16 +32,24 @@ mod error;
 pub mod evidence;
 pub mod height;
 mod image;
+pub mod jobs;
+mod mips;
 pub mod names;
+pub mod orient;
 mod packing;
+mod resample;
 mod rows;
 mod srgb;
 
 pub use crate::image::{Depth, Image, Samples};
-pub use codec::{Format, decode, encode, is_image_path, read, write};
+pub use blend::{Detail, blend};
+pub use codec::{Animation, AnimationFormat, DdsHeader, Encoding, Format, Storage};
+pub use codec::{decode, encode, encode_texture, is_image_path, read, write};
 pub use convention::{Green, Target};
 pub use edge::Edge;
 pub use error::Error;
+pub use mips::{mips, resize, roughness_mips};
 pub use packing::{Packing, is_grey};
+pub use resample::{Resampler, Sampling};
 pub use rows::Row;
 pub use srgb::{Curve, linear_to_srgb, srgb_to_linear};

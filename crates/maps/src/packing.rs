@@ -98,6 +98,13 @@ impl Packing {
         }
     }
 
+    /// Reads row `y` of a map as unit vectors.
+    pub(crate) fn read_normals(self, image: &Image, y: usize, row: &mut Row) {
+        image.read_row(y, row);
+        self.decode_row(row);
+        change_xyz(row, normalized);
+    }
+
     /// What turns a stored value into a component.
     pub(crate) fn scale_and_offset(self) -> (f32, f32) {
         if self == Self::Signed { (1.0, 0.0) } else { (2.0, -1.0) }
@@ -146,7 +153,7 @@ impl Packing {
 }
 
 #[inline(always)]
-fn rebuilt_z(x: f32, y: f32) -> f32 {
+pub(crate) fn rebuilt_z(x: f32, y: f32) -> f32 {
     (1.0 - x * x - y * y).max(0.0).sqrt()
 }
 

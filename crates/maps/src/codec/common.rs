@@ -1,6 +1,6 @@
 //! The formats that the `image` crate reads and writes for us: JPEG, WebP, TGA, PPM, BMP and HDR.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use image::codecs::{bmp, hdr, jpeg, pnm, tga, webp};
 use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageResult};
@@ -10,13 +10,16 @@ use super::{Fault, Format, Sink, TRUNCATED, check_size, invalid};
 use crate::{Depth, Image};
 
 const JPEG_QUALITY: u8 = 95;
+const TGA_HEADER: usize = 18;
 
 pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Image, Fault> {
     let file = Cursor::new(bytes);
     let decoder: Box<dyn ImageDecoder> = match format {
         Format::Jpeg => Box::new(jpeg::JpegDecoder::new(file)?),
         Format::Webp => Box::new(webp::WebPDecoder::new(file)?),
-        Format::Tga => Box::new(tga::TgaDecoder::new(file)?),
+        Format::Tga => Box::new(tga::TgaDecoder::new(
+            Cursor::new(tga_header(bytes)).chain(bytes.get(TGA_HEADER..).unwrap_or_default()),
+        )?),
         Format::Bmp => Box::new(bmp::BmpDecoder::new(file)?),
         // Without strictness, the signature `#?RGBE` is accepted beside `#?RADIANCE`.
         Format::Hdr => Box::new(hdr::HdrDecoder::with_strictness(file, false)?),
@@ -36,6 +39,15 @@ pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Im
     let mut image = Image::new(width, height, color.channel_count().into(), depth);
     decoder.read_image(image.bytes_mut())?;
     Ok(image)
+}
+
+/// A TGA file's header without its count of alpha bits, which writers often get wrong, where the depth implies it.
+fn tga_header(bytes: &[u8]) -> Vec<u8> {
+    let mut header = bytes[..TGA_HEADER.min(bytes.len())].to_vec();
+    if let [.., 24 | 32, descriptor] = &mut header[..] {
+        *descriptor &= 0xF0;
+    }
+    header
 }
 
 /// Finds truncation that a decoder would fill with grey, or would find only after taking memory.

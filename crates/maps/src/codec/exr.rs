@@ -34,7 +34,7 @@ pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
     let mut chunks =
         reader.filter_chunks(false, |_, _, block| block.layer == layer && (block.level.0, block.level.1) == (0, 0))?;
     let mut image = Image::new(width, height, sources.len(), Depth::F32);
-    let values: &mut [f32] = bytemuck::cast_slice_mut(image.bytes_mut());
+    let values = image.floats_mut();
     let channels = &meta.headers[layer].channels;
     loop {
         let wave = chunks.by_ref().take(WAVE).collect::<Result<Vec<_>, _>>()?;
@@ -89,7 +89,7 @@ pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> exr::error::UnitResu
         LineOrder::Increasing,
     );
     header.own_attributes.layer_name = None;
-    let values: &[f32] = bytemuck::cast_slice(image.bytes());
+    let values = image.floats();
     exr::block::write(file, std::iter::once(header).collect(), true, |meta, writer| {
         let compress = |&(_, index): &(usize, _)| {
             let block = UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {

@@ -29,6 +29,10 @@ pub enum Format {
     Exr,
     /// Radiance RGBE.
     Hdr,
+    /// DirectDraw Surface, a GPU texture.
+    Dds,
+    /// Khronos KTX 2, a GPU texture.
+    Ktx2,
 }
 
 impl Format {
@@ -48,11 +52,16 @@ impl Format {
         !matches!(self, Self::Jpeg | Self::Ppm | Self::Hdr)
     }
 
+    /// Whether it is a GPU texture, with mips and a choice of [`Encoding`](crate::Encoding).
+    pub fn is_texture(self) -> bool {
+        matches!(self, Self::Dds | Self::Ktx2)
+    }
+
     /// The depth at which it stores an image of `depth`.
     pub fn nearest_depth(self, depth: Depth) -> Depth {
         match self {
             Self::Jpeg | Self::Webp | Self::Tga | Self::Bmp => Depth::U8,
-            Self::Png | Self::Ppm => depth.min(Depth::U16),
+            Self::Png | Self::Ppm | Self::Dds | Self::Ktx2 => depth.min(Depth::U16),
             Self::Tiff => depth,
             Self::Exr | Self::Hdr => Depth::F32,
         }
@@ -78,10 +87,13 @@ impl Format {
             Self::Tiff => &["tif", "tiff"],
             Self::Exr => &["exr"],
             Self::Hdr => &["hdr"],
+            Self::Dds => &["dds"],
+            Self::Ktx2 => &["ktx2"],
         }
     }
 
-    fn from_extension(extension: &str) -> Option<Self> {
+    /// The format that a lower-case extension without its dot names.
+    pub fn from_extension(extension: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|format| format.extensions().contains(&extension))
     }
 
@@ -97,6 +109,8 @@ impl Format {
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Self::Webp,
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Self::Tiff,
             [0x76, 0x2F, 0x31, 0x01, ..] => Self::Exr,
+            [b'D', b'D', b'S', b' ', ..] => Self::Dds,
+            [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => Self::Ktx2,
             [b'P', b'1'..=b'7', ..] => Self::Ppm,
             [b'B', b'M', ..] => Self::Bmp,
             [b'#', b'?', ..] => Self::Hdr,

@@ -1,10 +1,17 @@
 //! Image files to pixels and back.
 
+mod animation;
+mod bc4;
 mod common;
+mod dds;
 mod exr;
 mod format;
+mod ktx2;
+mod palette;
 mod png;
 mod png_encode;
+mod surface;
+mod texture;
 mod tiff;
 
 use std::io::{Cursor, Seek, Write};
@@ -12,7 +19,10 @@ use std::path::Path;
 
 use tangentry_io::{Limits, OverLimit};
 
+pub use animation::{Animation, AnimationFormat};
 pub use format::{Format, is_image_path};
+pub(crate) use texture::{Contents, contents, encode_to as encode_texture_to};
+pub use texture::{DdsHeader, Encoding, Storage, encode_texture};
 
 use crate::{Error, Image};
 
@@ -60,6 +70,8 @@ pub fn decode(bytes: &[u8], name: &str, limits: &Limits) -> Result<Image, Error>
         Some(Format::Png) => png::decode(bytes, limits),
         Some(Format::Exr) => exr::decode(bytes, limits),
         Some(Format::Tiff) => tiff::decode(bytes, limits),
+        Some(Format::Dds) => dds::decode(bytes, limits),
+        Some(Format::Ktx2) => ktx2::decode(bytes, limits),
         Some(format) => common::decode(bytes, format, limits),
     };
     decoded.map_err(|fault| match fault {
@@ -72,7 +84,7 @@ pub fn decode(bytes: &[u8], name: &str, limits: &Limits) -> Result<Image, Error>
 /// none. They are the same on any number of threads.
 pub fn encode(image: &Image, format: Format) -> Result<Vec<u8>, Error> {
     let mut file = Cursor::new(Vec::new());
-    encode_to(image, format, &mut file).map_err(|cause| Error::Unwritable { format, cause: cause.to_string() })?;
+    encode_to(image, format, &mut file).map_err(|cause| unwritable(format, cause))?;
     Ok(file.into_inner())
 }
 
@@ -82,11 +94,15 @@ pub fn write(path: &Path, image: &Image) -> Result<(), Error> {
     Ok(tangentry_io::write_with(path, |file| encode_to(image, format, file))?)
 }
 
-trait Sink: Write + Seek {}
+fn unwritable(format: impl ToString, cause: impl ToString) -> Error {
+    Error::Unwritable { format: format.to_string(), cause: cause.to_string() }
+}
+
+pub(crate) trait Sink: Write + Seek {}
 
 impl<T: Write + Seek> Sink for T {}
 
-fn encode_to(image: &Image, format: Format, file: &mut dyn Sink) -> std::io::Result<()> {
+pub(crate) fn encode_to(image: &Image, format: Format, file: &mut dyn Sink) -> std::io::Result<()> {
     if image.width == 0 || image.height == 0 {
         return Err(std::io::Error::other("it has no pixels"));
     }
@@ -95,6 +111,7 @@ fn encode_to(image: &Image, format: Format, file: &mut dyn Sink) -> std::io::Res
         Format::Png => png_encode::encode(&image, file),
         Format::Exr => exr::encode(&image, file).map_err(std::io::Error::other),
         Format::Tiff => tiff::encode(&image, file).map_err(std::io::Error::other),
+        Format::Dds | Format::Ktx2 => texture::encode_to(&[&image], None, format, &Storage::default(), file),
         _ => common::encode(&image, format, file).map_err(std::io::Error::other),
     }
 }

@@ -9,7 +9,7 @@ use super::{Fault, TRUNCATED, check_size, invalid};
 use crate::{Depth, Image, Samples};
 
 /// The most that DEFLATE can shrink its input.
-pub(super) const DEFLATE_RATIO: usize = 1032;
+const DEFLATE_RATIO: usize = 1032;
 
 pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
     let mut decoder = Decoder::new(Cursor::new(bytes));

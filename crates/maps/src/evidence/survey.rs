@@ -2,6 +2,7 @@
 
 use strum::VariantArray;
 
+use crate::adjust::flat_within;
 use crate::packing::SAMPLE_SIDE;
 use crate::{Curve, Image, Packing, is_grey};
 
@@ -95,10 +96,10 @@ impl Survey {
     }
 }
 
-/// Whether a texel is a corner or the centre of the colour cube, as bakers leave between islands.
+/// Whether a texel is far outside the unit disc or is middle grey, as bakers leave between islands.
 fn is_background(texel: &[f32; 4]) -> bool {
     let offsets = [0, 1, 2].map(|channel| (texel[channel] - 0.5).abs());
-    offsets.iter().all(|&offset| offset > 0.47) || (texel[3] == 1.0 && offsets.iter().all(|&offset| offset < 0.01))
+    offsets[0].min(offsets[1]) > 0.47 || (texel[3] == 1.0 && offsets.iter().all(|&offset| offset < 0.01))
 }
 
 /// The sample, read as vectors in one way.
@@ -200,7 +201,8 @@ pub fn tiles(image: &Image) -> [bool; 2] {
         };
         // Compression leaves larger steps between its blocks than within them.
         let inner = [1, 16, size.saturating_sub(16), size - 1].into_iter().filter(|line| (1..size).contains(line));
-        step(size - 1, 0) <= 2.0 * inner.map(|line| step(line - 1, line)).fold(0.0, f32::max) + 1.5 / 255.0
+        step(size - 1, 0)
+            <= 2.0 * inner.map(|line| step(line - 1, line)).fold(0.0, f32::max) + flat_within(image.depth())
     };
     [
         joins(image.width, image.height, &|x, y| image.pixel(x, y)),

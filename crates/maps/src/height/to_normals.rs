@@ -1,58 +1,12 @@
 //! A normal map from a height map.
 
-use rayon::prelude::*;
-
-use super::Kernel;
-use crate::rows::{Row, new_row};
+use super::field::{Field, Source, Taps};
+use super::kernel::{Kernel, Weights};
+use super::terraces::without_terraces;
 use crate::{Depth, Edge, Green, Image};
 
 /// How high white stands in a bump map of strength 1, as a fraction of the map's width.
 pub const BUMP_DEPTH: f32 = 0.01;
-
-/// Rows that one task makes.
-const BAND: usize = 32;
-
-named! {
-    /// Which part of a pixel is its height.
-    #[derive(Default)]
-    pub enum Source {
-        /// The stored values of red, green and blue, weighted as in Rec. 709.
-        #[default]
-        Luminance,
-        /// Red.
-        Red,
-        /// Green.
-        Green,
-        /// Blue.
-        Blue,
-        /// Alpha.
-        Alpha,
-        /// The least of red, green and blue.
-        Min,
-        /// The greatest of red, green and blue.
-        Max,
-    }
-}
-
-impl Source {
-    /// Puts the heights of `row` in `heights`. Values that are not finite count as 0.
-    pub(super) fn pick(self, row: &Row, heights: &mut [f32]) {
-        let [r, g, b, a] = row;
-        vectorized!(for ((((height, &r), &g), &b), &a) in heights.iter_mut().zip(r).zip(g).zip(b).zip(a) {
-            let value = match self {
-                // Written from green, so that grey comes out exactly.
-                Self::Luminance => g + 0.2126 * (r - g) + 0.0722 * (b - g),
-                Self::Red => r,
-                Self::Green => g,
-                Self::Blue => b,
-                Self::Alpha => a,
-                Self::Min => r.min(g).min(b),
-                Self::Max => r.max(g).max(b),
-            };
-            *height = if value.is_finite() { value } else { 0.0 };
-        })
-    }
-}
 
 /// How [`to_normals`] reads heights and writes normals.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +19,8 @@ pub struct ToNormals {
     pub source: Source,
     /// Whether black is high.
     pub invert: bool,
+    /// Whether to remove the terraces that 8-bit heights leave on gentle slopes.
+    pub smooth: bool,
     /// What lies beyond the left and right borders, and beyond the top and bottom. At [`Edge::Clamp`] the
     /// surface continues at its slope.
     pub edges: [Edge; 2],
@@ -83,6 +39,7 @@ impl Default for ToNormals {
             kernel: Kernel::default(),
             source: Source::default(),
             invert: false,
+            smooth: false,
             edges: [Edge::Wrap; 2],
             green: Green::Up,
             bits: Depth::U8,
@@ -93,79 +50,22 @@ impl Default for ToNormals {
 
 /// The tangent-space normal map of the surface that `heights` describes.
 pub fn to_normals(heights: &Image, options: &ToNormals) -> Image {
-    let channels = 3 + usize::from(options.height_in_alpha);
-    let mut normals = Image::new(heights.width, heights.height, channels, options.bits);
-    let (layout, width) = (normals.layout(), heights.width);
-    let weights = options.kernel.weights();
-    let radius = weights.smooth.len() - 1;
-    normals.bytes_mut().par_chunks_mut(BAND * layout.row_bytes().max(1)).enumerate().for_each(|(band, bytes)| {
-        let mut row = new_row(width);
-        let first = (band * BAND) as isize - radius as isize;
-        let mut window: Vec<_> =
-            (0..2 * radius as isize).map(|y| padded_row(heights, first + y, radius, options, &mut row)).collect();
-        let [mut smoothed, mut derived] = [(); 2].map(|()| vec![0.0; width + 2 * radius]);
-        for (y, bytes) in bytes.chunks_mut(layout.row_bytes()).enumerate() {
-            window.push(padded_row(heights, first + (y + 2 * radius) as isize, radius, options, &mut row));
-            let line = |offset: isize| &window[radius.strict_add_signed(offset)][..];
-            convolve(&weights.smooth, 1.0, line, &mut smoothed);
-            convolve(&weights.derive, -1.0, line, &mut derived);
-            let [r, g, b, a] = &mut row;
-            convolve(&weights.derive, -1.0, |offset| &smoothed[radius.strict_add_signed(offset)..], r);
-            convolve(&weights.smooth, 1.0, |offset| &derived[radius.strict_add_signed(offset)..], g);
-            slopes_to_texels(r, g, b, options.depth * width as f32, options.green);
-            a.copy_from_slice(&line(0)[radius..][..width]);
-            layout.pack(&row, bytes);
-            window.remove(0);
+    let field = Field { image: heights, source: options.source, edges: options.edges };
+    let smoothed = options.smooth.then(|| without_terraces(field));
+    let field = smoothed.as_ref().map_or(field, |image| Field { image, source: Source::Red, ..field });
+    let white_in_texels = options.depth * heights.width as f32 * if options.invert { -1.0 } else { 1.0 };
+    let Weights { smooth, derive } = options.kernel.weights();
+    let mut normals = Image::new(heights.width, heights.height, 3 + usize::from(options.height_in_alpha), options.bits);
+    field.filter(smooth.len() - 1, &mut normals, &|window, row| {
+        let [r, g, b, a] = row;
+        window.convolve(Taps::Odd(&derive), Taps::Even(&smooth), r);
+        window.convolve(Taps::Even(&smooth), Taps::Odd(&derive), g);
+        slopes_to_texels(r, g, b, white_in_texels, options.green);
+        if options.height_in_alpha {
+            a.iter_mut().zip(window.centre()).for_each(|(a, &h)| *a = if options.invert { 1.0 - h } else { h });
         }
     });
     normals
-}
-
-/// The heights of row `y`, which may lie outside the image, with `radius` more on each side.
-fn padded_row(image: &Image, y: isize, radius: usize, options: &ToNormals, scratch: &mut Row) -> Vec<f32> {
-    let [across, down] = options.edges;
-    let mut inner_row = |y: usize| {
-        let mut line = vec![0.0; image.width + 2 * radius];
-        image.read_row(y, scratch);
-        options.source.pick(scratch, &mut line[radius..]);
-        if options.invert {
-            line.iter_mut().for_each(|height| *height = 1.0 - *height);
-        }
-        for x in (0..radius).chain(radius + image.width..line.len()) {
-            let (border, opposite) = beyond(across, x as isize - radius as isize, image.width);
-            let border = line[radius + border];
-            line[x] = opposite.map_or(border, |opposite| 2.0 * border - line[radius + opposite]);
-        }
-        line
-    };
-    let (border, opposite) = beyond(down, y, image.height);
-    let mut line = inner_row(border);
-    if let Some(opposite) = opposite {
-        line.iter_mut().zip(inner_row(opposite)).for_each(|(border, opposite)| *border = 2.0 * *border - opposite);
-    }
-    line
-}
-
-/// The index that stands for `index`, and past a clamped border the one to reflect through it, which continues
-/// the slope where repeating the border would halve it.
-fn beyond(edge: Edge, index: isize, size: usize) -> (usize, Option<usize>) {
-    let border = edge.index(index, size);
-    let reflects = edge == Edge::Clamp && border as isize != index;
-    (border, reflects.then(|| edge.index(2 * border as isize - index, size)))
-}
-
-/// Sums `line(d) + sign * line(-d)` with the weight for each distance `d`.
-fn convolve<'a>(weights: &[f32], sign: f32, line: impl Fn(isize) -> &'a [f32], sums: &mut [f32]) {
-    vectorized!({
-        for (sum, centre) in sums.iter_mut().zip(line(0)) {
-            *sum = weights[0] * centre;
-        }
-        for (distance, weight) in (1..).zip(&weights[1..]) {
-            for ((sum, after), before) in sums.iter_mut().zip(line(distance)).zip(line(-distance)) {
-                *sum += weight * (after + sign * before);
-            }
-        }
-    })
 }
 
 /// Turns the rise per texel to the right (in `r`) and downward (in `g`) into normals.

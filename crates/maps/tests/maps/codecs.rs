@@ -102,3 +102,67 @@ proptest! {
         prop_assert!(decode_as(&encode(&image, Format::Png).unwrap(), Format::Png).unwrap() == image);
     }
 }
+
+/// A PNG of two pixels from the `png` crate's own encoder.
+fn foreign_png(
+    color: png::ColorType,
+    bits: png::BitDepth,
+    data: &[u8],
+    describe: impl FnOnce(&mut png::Info),
+) -> Vec<u8> {
+    let (mut bytes, mut info) = (Vec::new(), png::Info::with_size(2, 1));
+    (info.color_type, info.bit_depth) = (color, bits);
+    describe(&mut info);
+    png::Encoder::with_info(&mut bytes, info).unwrap().write_header().unwrap().write_image_data(data).unwrap();
+    bytes
+}
+
+#[test]
+fn a_png_gives_its_stored_values() {
+    use png::{BitDepth, ColorType};
+    const RGB: [u8; 6] = [128, 64, 255, 10, 20, 30];
+    let stored = |bytes: Vec<u8>| decode_as(&bytes, Format::Png).unwrap().bytes().to_vec();
+    let rgb = |describe: fn(&mut png::Info)| stored(foreign_png(ColorType::Rgb, BitDepth::Eight, &RGB, describe));
+    assert_eq!(rgb(|info| info.source_gamma = Some(png::ScaledFloat::new(1.0))), RGB);
+    assert_eq!(rgb(|info| info.icc_profile = Some(vec![7; 200].into())), RGB);
+    assert_eq!(rgb(|info| info.trns = Some(vec![0, 10, 0, 20, 0, 30].into())), [128, 64, 255, 255, 10, 20, 30, 0]);
+    let indexed = foreign_png(ColorType::Indexed, BitDepth::Four, &[0x10], |info| {
+        (info.palette, info.trns) = (Some(RGB.to_vec().into()), Some(vec![0].into()));
+    });
+    assert_eq!(stored(indexed), [10, 20, 30, 255, 128, 64, 255, 0]);
+    let clear = [128, 64, 255, 0, 10, 20, 30, 100];
+    assert_eq!(stored(foreign_png(ColorType::Rgba, BitDepth::Eight, &clear, |_| {})), clear);
+}
+
+#[test]
+fn a_small_file_that_claims_a_huge_size_is_refused() {
+    // 60 is unlikely to appear in a header as anything but a side.
+    let sides: [(&[u8], &[u8]); 4] =
+        [(b"\0\0\0\x3C", b"\0\0\x40\0"), (b"\x3C\0", b"\0\x40"), (b"\x3B\0\0\0", b"\xFF\x3F\0\0"), (b"60", b"16384")];
+    let image = Image::new(60, 60, 3, Depth::U8);
+    for &format in Format::VARIANTS.iter().filter(|format| !matches!(format, Format::Webp | Format::Jpeg)) {
+        let mut bytes = encode(&image, format).unwrap();
+        let (old, new) = sides[match format {
+            Format::Png => 0,
+            Format::Exr => 2,
+            Format::Ppm | Format::Hdr => 3,
+            _ => 1,
+        }];
+        while let Some(at) = bytes.windows(old.len()).position(|window| window == old) {
+            bytes.splice(at..at + old.len(), new.iter().copied());
+        }
+        if format == Format::Png {
+            let crc = crc32fast::hash(&bytes[12..29]);
+            bytes[29..33].copy_from_slice(&crc.to_be_bytes());
+        }
+        let small = Limits { image_side: 16383, ..Limits::default() };
+        let claims_it = matches!(decode(&bytes, "a.tga", &small), Err(Error::OverLimit { .. }));
+        // A TIFF is refused before its size is read, since its table of strips is too short.
+        assert!(claims_it || format == Format::Tiff, "{format}");
+        assert!(matches!(decode_as(&bytes, format), Err(Error::Unreadable { .. })), "{format}");
+    }
+    let mut jpeg = encode(&image, Format::Jpeg).unwrap();
+    let at = jpeg.windows(4).position(|window| window == b"\0\x3C\0\x3C").unwrap();
+    jpeg[at..at + 4].copy_from_slice(b"\x3F\0\x3F\0");
+    assert!(matches!(decode_as(&jpeg, Format::Jpeg), Err(Error::Unreadable { .. })));
+}

@@ -1,9 +1,13 @@
 //! The crate's tests, in one binary.
 
 mod adjusting;
+mod animations;
+mod blending;
 mod codecs;
 mod evidence;
 mod heights;
+mod reshaping;
+mod textures;
 
 use std::f32::consts::TAU;
 
@@ -51,4 +55,17 @@ fn hills(width: usize, height: usize) -> Image {
 /// The OpenGL normal map of [`hills`] whose white is 5% of its width high.
 fn hill_normals(width: usize, height: usize, bits: Depth) -> Image {
     to_normals(&hills(width, height), &ToNormals { depth: 0.05, bits, ..ToNormals::default() })
+}
+
+/// The mean and the greatest angle between the vectors of two maps, in degrees.
+fn angles(a: &Image, b: &Image) -> (f64, f64) {
+    assert_eq!((a.width, a.height), (b.width, b.height));
+    let all: Vec<_> =
+        places(a).map(|(x, y)| tangentry_testing::degrees_between(normal(a, x, y), normal(b, x, y))).collect();
+    (all.iter().sum::<f64>() / all.len() as f64, all.into_iter().fold(0.0, f64::max))
+}
+
+/// A float map of the vectors that `vector` gives.
+fn vectors(width: usize, height: usize, vector: impl Fn(usize, usize) -> [f32; 3] + Sync) -> Image {
+    Image::from_fn(width, height, Depth::F32, |x, y| vector(x, y).map(|value| 0.5 + value / 2.0))
 }

@@ -1,0 +1,158 @@
+//! The KTX2 container.
+
+use std::borrow::Cow;
+use std::io::{self, Read, Write};
+
+use ktx2::{Format, Header, Index, LevelIndex, SupercompressionScheme, dfd};
+use rayon::prelude::*;
+use ruzstd::decoding::StreamingDecoder;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+use tangentry_io::Limits;
+
+use super::{Contents, Encoding, Fault, TRUNCATED, check_size, invalid, surface};
+use crate::Image;
+
+/// Pairs the layout of texels with the Vulkan formats that have it. The first of those is the one written.
+macro_rules! formats {
+    ($($layout:ident: $($vulkan:ident)|+,)*) => {
+        &[$((dds::Format::$layout, &[$(Format::$vulkan),+])),*]
+    };
+}
+
+const FORMATS: &[(dds::Format, &[Format])] = formats! {
+    R8_UNORM: R8_UNORM | R8_SRGB,
+    R8G8_UNORM: R8G8_UNORM | R8G8_SRGB,
+    R8G8_SNORM: R8G8_SNORM,
+    R8G8B8_UNORM: R8G8B8_UNORM | R8G8B8_SRGB,
+    B8G8R8_UNORM: B8G8R8_UNORM | B8G8R8_SRGB,
+    R8G8B8A8_UNORM: R8G8B8A8_UNORM | R8G8B8A8_SRGB,
+    R8G8B8A8_SNORM: R8G8B8A8_SNORM,
+    B8G8R8A8_UNORM: B8G8R8A8_UNORM | B8G8R8A8_SRGB,
+    R10G10B10A2_UNORM: A2B10G10R10_UNORM_PACK32,
+    R16_UNORM: R16_UNORM,
+    R16G16_UNORM: R16G16_UNORM,
+    R16G16_SNORM: R16G16_SNORM,
+    R16G16B16A16_UNORM: R16G16B16A16_UNORM,
+    R16_FLOAT: R16_SFLOAT,
+    R16G16_FLOAT: R16G16_SFLOAT,
+    R16G16B16A16_FLOAT: R16G16B16A16_SFLOAT,
+    R32_FLOAT: R32_SFLOAT,
+    R32G32B32_FLOAT: R32G32B32_SFLOAT,
+    R32G32B32A32_FLOAT: R32G32B32A32_SFLOAT,
+    R11G11B10_FLOAT: B10G11R11_UFLOAT_PACK32,
+    R9G9B9E5_SHAREDEXP: E5B9G9R9_UFLOAT_PACK32,
+    BC1_UNORM: BC1_RGBA_UNORM_BLOCK | BC1_RGBA_SRGB_BLOCK | BC1_RGB_UNORM_BLOCK | BC1_RGB_SRGB_BLOCK,
+    BC2_UNORM: BC2_UNORM_BLOCK | BC2_SRGB_BLOCK,
+    BC3_UNORM: BC3_UNORM_BLOCK | BC3_SRGB_BLOCK,
+    BC4_UNORM: BC4_UNORM_BLOCK,
+    BC4_SNORM: BC4_SNORM_BLOCK,
+    BC5_UNORM: BC5_UNORM_BLOCK,
+    BC5_SNORM: BC5_SNORM_BLOCK,
+    BC6H_UF16: BC6H_UFLOAT_BLOCK,
+    BC7_UNORM: BC7_UNORM_BLOCK | BC7_SRGB_BLOCK,
+    ASTC_4X4_UNORM: ASTC_4x4_UNORM_BLOCK | ASTC_4x4_SRGB_BLOCK,
+    ASTC_5X5_UNORM: ASTC_5x5_UNORM_BLOCK | ASTC_5x5_SRGB_BLOCK,
+    ASTC_6X6_UNORM: ASTC_6x6_UNORM_BLOCK | ASTC_6x6_SRGB_BLOCK,
+    ASTC_8X8_UNORM: ASTC_8x8_UNORM_BLOCK | ASTC_8x8_SRGB_BLOCK,
+};
+
+pub(super) fn read_header(bytes: &[u8]) -> Result<(Header, Contents), Fault> {
+    let Some(header) = bytes.first_chunk() else { return invalid(TRUNCATED) };
+    let header = Header::from_bytes(header)?;
+    let Some(vulkan) = header.format else {
+        return invalid("it holds Basis Universal data; turn it into BC5, BC7 or RGBA with `ktx transcode`");
+    };
+    let Some(&(format, _)) = FORMATS.iter().find(|(_, formats)| formats.contains(&vulkan)) else {
+        return invalid(format!("its texels are {vulkan:?}; save it as RGBA or in a BC format"));
+    };
+    Ok((header, Contents { format, levels: header.level_count.max(1) }))
+}
+
+/// Decodes the full-size level.
+pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
+    let (header, Contents { format, .. }) = read_header(bytes)?;
+    let (width, height) = check_size(header.pixel_width.into(), header.pixel_height.max(1).into(), limits)?;
+    if header.face_count.max(header.layer_count).max(header.pixel_depth) > 1 {
+        return invalid("it is a cube map, a volume or an array; export one image of it");
+    }
+    let level = bytes[Header::LENGTH..].first_chunk().map(LevelIndex::from_bytes);
+    let stored = level
+        .and_then(|level| bytes.get(level.byte_offset.try_into().ok()?..)?.get(..level.byte_length.try_into().ok()?));
+    let Some(stored) = stored else { return invalid(TRUNCATED) };
+    let length = surface::byte_length(format, width, height);
+    let data = match header.supercompression_scheme {
+        None => Cow::Borrowed(stored),
+        Some(SupercompressionScheme::ZLIB) => sirocco::decompress(sirocco::Format::Zlib, stored, length)?.into(),
+        Some(SupercompressionScheme::Zstandard) => {
+            let mut data = Vec::new();
+            StreamingDecoder::new(stored)?.take(length as u64).read_to_end(&mut data)?;
+            data.into()
+        }
+        Some(scheme) => return invalid(format!("it is compressed with {scheme:?}; save it with Zstandard or none")),
+    };
+    surface::decode(&data, format, width, height)
+}
+
+pub(super) fn write(
+    [pixel_width, pixel_height]: [u32; 2],
+    encoding: Encoding,
+    surfaces: Vec<Vec<u8>>,
+    zstd: bool,
+    file: &mut dyn Write,
+) -> io::Result<()> {
+    let layout = encoding.surface_format();
+    let format = FORMATS.iter().find(|(other, _)| *other == layout).expect("every encoding is in the table").1[0];
+    let (description, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
+    let description = dfd::Block::Basic(description).to_vec();
+    let description = with_length(&description, description.len() + 4);
+    let writer = concat!("KTXwriter\0Tangentry ", env!("CARGO_PKG_VERSION"), "\0");
+    let mut keys = with_length(writer.as_bytes(), writer.len());
+    keys.resize(keys.len().next_multiple_of(4), 0);
+
+    let compress = |surface: Vec<u8>| {
+        (surface.len(), if zstd { compress_to_vec(&*surface, CompressionLevel::Fastest) } else { surface })
+    };
+    let levels: Vec<_> = surfaces.into_par_iter().map(compress).collect();
+    let description_at = Header::LENGTH + levels.len() * LevelIndex::LENGTH;
+    let keys_at = description_at + description.len();
+    // Levels are stored smallest first, each on a multiple of its block's size unless it is compressed.
+    let first_at = (keys_at + keys.len()).next_multiple_of(if zstd { 1 } else { surface::byte_length(layout, 1, 1) });
+    let index = Index {
+        dfd_byte_offset: description_at as u32,
+        dfd_byte_length: description.len() as u32,
+        kvd_byte_offset: keys_at as u32,
+        kvd_byte_length: keys.len() as u32,
+        sgd_byte_offset: 0,
+        sgd_byte_length: 0,
+    };
+    let header = Header {
+        format: Some(format),
+        type_size,
+        pixel_width,
+        pixel_height,
+        pixel_depth: 0,
+        layer_count: 0,
+        face_count: 1,
+        level_count: levels.len() as u32,
+        supercompression_scheme: zstd.then_some(SupercompressionScheme::Zstandard),
+        index,
+    };
+    let mut start = [&header.as_bytes()[..], &level_index(&levels, first_at), &description, &keys].concat();
+    start.resize(first_at, 0);
+    file.write_all(&start)?;
+    levels.iter().rev().try_for_each(|(_, stored)| file.write_all(stored))
+}
+
+fn with_length(data: &[u8], length: usize) -> Vec<u8> {
+    [&(length as u32).to_le_bytes(), data].concat()
+}
+
+/// Where each level lies, given its length before and its bytes after compression.
+fn level_index(levels: &[(usize, Vec<u8>)], first_at: usize) -> Vec<u8> {
+    let entry = |(level, (length, stored)): (usize, &(usize, Vec<u8>))| {
+        let offset = first_at + levels[level + 1..].iter().map(|(_, smaller)| smaller.len()).sum::<usize>();
+        let [byte_offset, byte_length, uncompressed_byte_length] = [offset, stored.len(), *length].map(|n| n as u64);
+        LevelIndex { byte_offset, byte_length, uncompressed_byte_length }.as_bytes()
+    };
+    levels.iter().enumerate().flat_map(entry).collect()
+}

@@ -1,0 +1,98 @@
+//! Turning and mirroring a picture together with its vectors, exactly.
+
+use rayon::prelude::*;
+
+use crate::adjust::{Axis, flip, swap};
+use crate::{Green, Image, Packing};
+
+/// A clockwise turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+pub enum Turn {
+    /// By 90 degrees.
+    #[strum(serialize = "90")]
+    Quarter,
+    /// By 180 degrees.
+    #[strum(serialize = "180")]
+    Half,
+    /// By 270 degrees.
+    #[strum(serialize = "270")]
+    ThreeQuarters,
+}
+
+named! {
+    /// A reflection.
+    pub enum Mirror {
+        /// Left and right change places.
+        Horizontal,
+        /// Top and bottom change places.
+        Vertical,
+    }
+}
+
+/// The picture turned. If it is a tangent-space map, say how it is stored, and its vectors turn too.
+pub fn turned(image: Image, turn: Turn, vectors: Option<(Packing, Green)>) -> Image {
+    let packing = vectors.map(|(packing, _)| packing);
+    let last = match turn {
+        Turn::Half => return mirrored(mirrored(image, Mirror::Vertical, packing), Mirror::Horizontal, packing),
+        Turn::Quarter => Mirror::Horizontal,
+        Turn::ThreeQuarters => Mirror::Vertical,
+    };
+    let mut image = transposed(image);
+    if let Some((packing, green)) = vectors {
+        // Transposing exchanges right and down.
+        swap(&mut image, packing, [Axis::X, Axis::Y]);
+        if green == Green::Up {
+            [Axis::X, Axis::Y].into_iter().for_each(|axis| flip(&mut image, packing, axis));
+        }
+    }
+    mirrored(image, last, packing)
+}
+
+/// The picture mirrored. If it is a tangent-space map, give its packing, and its vectors are mirrored too.
+pub fn mirrored(mut image: Image, mirror: Mirror, packing: Option<Packing>) -> Image {
+    let (length, pixel, height) = (image.layout().row_bytes().max(1), image.pixel_bytes(), image.height);
+    match mirror {
+        Mirror::Horizontal => image.bytes_mut().par_chunks_mut(length).for_each(|row| {
+            row.reverse();
+            row.chunks_exact_mut(pixel).for_each(<[u8]>::reverse);
+        }),
+        Mirror::Vertical => {
+            let (top, bottom) = image.bytes_mut().split_at_mut(height / 2 * length);
+            top.par_chunks_mut(length).zip(bottom.par_rchunks_mut(length)).for_each(|(a, b)| a.swap_with_slice(b));
+        }
+    }
+    if let Some(packing) = packing {
+        flip(&mut image, packing, if mirror == Mirror::Horizontal { Axis::X } else { Axis::Y });
+    }
+    image
+}
+
+/// Rows become columns.
+pub(crate) fn transposed(image: Image) -> Image {
+    /// Columns that one task reads; together they fill whole cache lines.
+    const STRIP: usize = 32;
+    fn strip<const PIXEL: usize>(image: &Image, left: usize, rows: &mut [u8]) {
+        let rows = rows.as_chunks_mut::<PIXEL>().0;
+        let count = rows.len() / image.height;
+        for (block, sources) in image.bytes().as_chunks::<PIXEL>().0.chunks(STRIP * image.width).enumerate() {
+            for x in 0..count {
+                let column = sources[left + x..].iter().step_by(image.width);
+                rows[x * image.height + block * STRIP..].iter_mut().zip(column).for_each(|(to, from)| *to = *from);
+            }
+        }
+    }
+    let copy = match image.pixel_bytes() {
+        1 => strip::<1>,
+        2 => strip::<2>,
+        3 => strip::<3>,
+        4 => strip::<4>,
+        6 => strip::<6>,
+        8 => strip::<8>,
+        12 => strip::<12>,
+        _ => strip::<16>,
+    };
+    let mut result = Image::new(image.height, image.width, image.channels, image.depth());
+    let length = STRIP * result.layout().row_bytes().max(1);
+    result.bytes_mut().par_chunks_mut(length).enumerate().for_each(|(index, rows)| copy(&image, index * STRIP, rows));
+    result
+}
