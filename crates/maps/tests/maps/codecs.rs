@@ -157,8 +157,8 @@ fn a_small_file_that_claims_a_huge_size_is_refused() {
         }
         let small = Limits { image_side: 16383, ..Limits::default() };
         let claims_it = matches!(decode(&bytes, "a.tga", &small), Err(Error::OverLimit { .. }));
-        // A TIFF is refused before its size is read, since its table of strips is too short.
-        assert!(claims_it || format == Format::Tiff, "{format}");
+        // These two also state how many strips they have, and are refused for that first.
+        assert!(claims_it || matches!(format, Format::Tiff | Format::Exr), "{format}");
         assert!(matches!(decode_as(&bytes, format), Err(Error::Unreadable { .. })), "{format}");
     }
     let mut jpeg = encode(&image, Format::Jpeg).unwrap();
