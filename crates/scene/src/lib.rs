@@ -19,6 +19,7 @@ macro_rules! named {
 
 mod camera;
 mod environment;
+mod islands;
 mod light;
 mod material;
 mod mesh;
@@ -35,6 +36,7 @@ mod texture;
 pub use camera::{Camera, Projection};
 pub use environment::{Anchor, Environment, Sky};
 pub use glam;
+pub use islands::{Cut, Islands};
 pub use light::{Falloff, Light, LightKind, Projector, ProjectorMode};
 pub use material::{Alpha, Material, Reflects, Relief, ReliefKind, Workflow};
 pub use mesh::Mesh;

@@ -6,4 +6,4 @@ mod tally;
 
 pub use curl::{curl, curl_by_label};
 pub use survey::{Kind, Survey, tiles};
-pub use tally::{Reading, Tally, Verdict};
+pub use tally::{Reading, Tally, Verdict, confidence};

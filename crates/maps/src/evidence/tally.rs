@@ -101,9 +101,7 @@ impl Tally {
         let axes_swapped = leads((crossed.0, straight.0), SWAP_MARGIN);
         let (best, rival) = if axes_swapped { crossed } else { straight };
         let reading = leads((best, rival), GREEN_MARGIN).then_some(best);
-        // Neighbouring blocks are not independent, so this is the tail of a normal curve twice as wide.
-        let doubt = 0.5 * (-self.score(best, rival).powi(2) / 8.0).exp();
-        Verdict { reading, axes_swapped, confidence: reading.map_or(0.0, |_| 1.0 - doubt.max(0.001) as f32) }
+        Verdict { reading, axes_swapped, confidence: reading.map_or(0.0, |_| confidence(self.score(best, rival))) }
     }
 
     /// Whether more of the same map could hardly change the verdict.
@@ -113,6 +111,12 @@ impl Tally {
             rivals.iter().all(|&rival| rival == best || self.score(best, rival) >= 2.5 * DECISIVE_SCORE)
         })
     }
+}
+
+/// How sure a lead of `score` standard errors is, up to 0.999.
+pub fn confidence(score: f64) -> f32 {
+    // Neighbouring blocks are not independent, so this is the tail of a normal curve twice as wide.
+    1.0 - (0.5 * (-score.powi(2) / 8.0).exp()).max(0.001) as f32
 }
 
 impl AddAssign<&Self> for Tally {

@@ -177,11 +177,6 @@ impl MaterialPlan {
 
 /// Takes a texel's x and y from the picture's axes to those of the untransformed UVs, and scales them.
 fn texel_turn(relief: &Relief, green_down: bool) -> Mat2 {
-    let flip_y = Mat2::from_diagonal(Vec2::new(1.0, -1.0));
-    // A 2×2 matrix plus its signed cofactors is a multiple of its nearest rotation or reflection.
-    let [x_axis, y_axis] = relief.texture.image_from_uv.matrix2.to_cols_array_2d().map(Vec2::from);
-    let sign = if x_axis.perp_dot(y_axis) < 0.0 { -1.0 } else { 1.0 };
-    let first = (x_axis - y_axis.perp() * sign).normalize_or(Vec2::X);
-    let turn = flip_y * Mat2::from_cols(first, first.perp() * sign).transpose() * flip_y;
-    turn * if green_down { flip_y } else { Mat2::IDENTITY } * relief.strength
+    let green = Mat2::from_diagonal(Vec2::new(1.0, if green_down { -1.0 } else { 1.0 }));
+    relief.texture.texel_turn() * green * relief.strength
 }

@@ -1,0 +1,63 @@
+//! The kinds of finding, and how much each matters.
+
+named! {
+    /// How much a finding matters.
+    pub enum Severity {
+        /// Legal and common, or a statement of what was not examined.
+        Note,
+        /// It renders as intended now but is fragile, or it is slightly off.
+        Warning,
+        /// It renders wrongly now.
+        Error,
+    }
+}
+
+named! {
+    /// What is wrong. Scripts depend on these names.
+    pub enum Code {
+        /// Green points the wrong way, so the relief is lit from the wrong side.
+        GreenFlipped,
+        /// Red points the wrong way.
+        RedFlipped,
+        /// Red and green are exchanged, or the picture was turned without its vectors.
+        AxesSwapped,
+        /// Some UV islands or layers disagree with the rest.
+        MixedGreen,
+        /// The file's name states one convention and its pixels hold the other.
+        NameContradictsPixels,
+        /// The vectors were encoded with the sRGB curve.
+        SrgbEncoded,
+        /// The vectors were decoded with the sRGB curve.
+        SrgbDecoded,
+        /// Height, colour or other data stands where a normal map should.
+        NotANormalMap,
+        /// An object-space map stands where tangent space is expected.
+        ObjectSpace,
+        /// The vectors' lengths are off by more than compression explains.
+        NotNormalized,
+        /// Blue or alpha holds other data.
+        PackedChannels,
+        /// A texture file is absent.
+        MissingTexture,
+        /// A file is broken, or is a Git LFS pointer.
+        Unreadable,
+        /// Nothing was examined.
+        NoNormalMap,
+        /// No tangents are stored.
+        MissingTangents,
+        /// Stored tangents are zero, not finite, along the normal, or of mixed w in a triangle.
+        BadTangents,
+        /// Stored tangents oppose the UVs.
+        TangentsInverted,
+        /// Stored tangents differ from MikkTSpace.
+        TangentsNotMikktspace,
+        /// A mesh lacks the UV set that its normal map needs.
+        MissingUvs,
+        /// Triangles have no area in the UV layout.
+        CollapsedUvs,
+        /// A baked edge is hard but the UVs are not cut along it.
+        HardEdgeWithoutSeam,
+        /// The background starts right at the islands' borders.
+        ThinPadding,
+    }
+}

@@ -1,0 +1,49 @@
+//! Says what is wrong with a normal map, from its mesh and its pixels together, and repairs it.
+//!
+//! ```no_run
+//! use tangentry_check::{CheckOptions, check_path};
+//!
+//! let report = check_path("crate.glb".as_ref(), &CheckOptions::default());
+//! for finding in &report.findings {
+//!     println!("{} {}: {} ({})", finding.severity, finding.code, finding.message, finding.place);
+//! }
+//! ```
+//!
+//! `inspect` gathers the materials that share a map into a `case`. `mesh` samples the meshes that wear it,
+//! `orientation` weighs that with the curl of the pixels, and each of the `rules` words one family of findings
+//! and attaches the steps that `repair` carries out.
+//!
+//! It may depend on `bake`, `render` and `formats`, and on what they depend on.
+
+/// Declares an enum whose variants have one kebab-case name in flags and reports.
+macro_rules! named {
+    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        $(#[$meta])*
+        pub enum $name $variants
+    };
+}
+
+mod axes;
+mod case;
+mod code;
+mod finding;
+mod inspect;
+mod mesh;
+mod options;
+mod orientation;
+mod place;
+mod repair;
+mod rules;
+mod wanted;
+mod words;
+
+pub use code::{Code, Severity};
+pub use finding::{Finding, MapVerdict, Report};
+pub use inspect::{check_image, check_opened, check_path, check_scene};
+pub use options::{CheckOptions, Flipped, Selector, Turned};
+pub use place::{MaterialName, Patch, Place};
+pub use words::counted;

@@ -1,0 +1,54 @@
+//! Which texels of a map each UV island uses.
+
+use std::sync::Arc;
+
+use super::{Footprint, Sheet};
+
+/// A map cut into regions. A region is the texels that one island was the first to cover; its number is that
+/// island's plus one, and 0 is what nothing covers.
+pub(crate) struct Layout {
+    /// The region of each texel, row by row.
+    pub regions: Arc<Vec<u32>>,
+    /// The region that most of each island lies in. Stacked and mirrored islands share one.
+    pub of_island: Vec<u32>,
+}
+
+impl Layout {
+    pub fn new(sheets: &[Sheet], size: [usize; 2]) -> Self {
+        let mut footprint = Footprint::default();
+        for sheet in sheets {
+            let triangles = (0..sheet.areas.len()).map(|triangle| (triangle as u32, sheet.island(triangle)));
+            footprint.add(&sheet.mesh, &sheet.texture, triangles);
+        }
+        let mut regions = footprint.draw(size);
+        // The label of bare texels is the largest number.
+        regions.iter_mut().for_each(|label| *label = label.wrapping_add(1));
+        let of_island = sheets.iter().flat_map(|sheet| commonest_regions(sheet, &regions)).collect();
+        Self { regions: Arc::new(regions), of_island }
+    }
+
+    /// One more than the largest region number.
+    pub fn region_count(&self) -> usize {
+        self.of_island.len() + 1
+    }
+}
+
+/// For each island, the region under most of its triangles, by Boyer and Moore's majority vote.
+fn commonest_regions(sheet: &Sheet, regions: &[u32]) -> Vec<u32> {
+    let mut leaders: Vec<_> =
+        (0..sheet.islands.count as u32).map(|island| (sheet.first_island + island + 1, 0.0)).collect();
+    for (triangle, &island) in sheet.islands.of_triangle.iter().enumerate() {
+        let middle = sheet.corners(triangle).iter().sum::<glam::Vec2>() / 3.0;
+        let (region, area) = (regions[sheet.texel_index(middle)], sheet.texel_area(triangle));
+        let (leader, lead) = &mut leaders[island as usize];
+        if region == *leader {
+            *lead += area;
+        } else if region != 0 {
+            *lead -= area;
+            if *lead < 0.0 {
+                (*leader, *lead) = (region, -*lead);
+            }
+        }
+    }
+    leaders.into_iter().map(|(region, _)| region).collect()
+}

@@ -1,0 +1,48 @@
+//! Points spread evenly over the part of a map that is used.
+
+use glam::{Vec2, Vec3};
+
+use super::{Sheet, Spacing, Spot};
+
+const MOST_PROBES: usize = 6000;
+/// The least area in texels for each probe, so that no two tell the same story.
+const LEAST_AREA: f64 = 16.0;
+
+/// A point on a mesh and on its map.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe<'a> {
+    pub sheet: &'a Sheet,
+    pub triangle: usize,
+    /// The point in texels from the picture's top left.
+    pub point: Vec2,
+    pub spot: Spot,
+}
+
+impl Probe<'_> {
+    /// The index of the texel that lies `offset` texels right of and above the probe.
+    pub fn texel_index(&self, offset: Vec2) -> usize {
+        self.sheet.texel_index(self.point + Vec2::new(offset.x, -offset.y))
+    }
+}
+
+pub(crate) fn probes(sheets: &[Sheet]) -> Vec<Probe<'_>> {
+    let triangles = sheets.iter().flat_map(|sheet| (0..sheet.areas.len()).map(move |triangle| (sheet, triangle)));
+    let total: f64 = triangles.clone().map(|(sheet, triangle)| f64::from(sheet.texel_area(triangle))).sum();
+    // Even a map of one texel gets a few.
+    let mut spacing = Spacing::new(total, MOST_PROBES, LEAST_AREA.min(total / 64.0).max(1e-9));
+    let mut probes = Vec::new();
+    for (sheet, triangle) in triangles {
+        for _ in spacing.take(sheet.texel_area(triangle)) {
+            let (weights, [a, b, c]) = (scattered_weights(probes.len()), sheet.corners(triangle));
+            let point = a * weights.x + b * weights.y + c * weights.z;
+            probes.push(Probe { sheet, triangle, point, spot: sheet.spot(triangle, weights) });
+        }
+    }
+    probes
+}
+
+/// The corners' weights at the nth point of Roberts's R2 sequence, folded into a triangle.
+fn scattered_weights(index: usize) -> Vec3 {
+    let [s, t] = [0.754_877_666_2, 0.569_840_291_0].map(|step: f64| (0.5 + step * index as f64).fract() as f32);
+    if s + t > 1.0 { Vec3::new(s + t - 1.0, 1.0 - s, 1.0 - t) } else { Vec3::new(1.0 - s - t, s, t) }
+}

@@ -1,0 +1,104 @@
+//! Normals agree across seams: points along the cuts of a mesh, seen from each side.
+
+use glam::{Vec2, Vec3};
+use tangentry_scene::Cut;
+
+use super::{Sheet, Spacing, Spot, degrees};
+
+const MOST_POINTS: usize = 4000;
+/// The least distance in texels between points.
+const LEAST_STEP: f64 = 4.0;
+/// How far inside its triangle a side is read, in texels: past the texels that the edge runs through.
+const INSET: f32 = 0.9;
+/// A seam whose sides are this many degrees apart is closed; one hypothesis must beat another by as much.
+const CLOSED: f32 = 8.0;
+/// The sides are read a little apart, so a narrow bevel leaves this share of the rival's gap even when right.
+const BEVEL_SHARE: f32 = 0.15;
+
+/// A point of an edge, in one triangle.
+#[derive(Clone, Copy)]
+pub(crate) struct Side<'a> {
+    pub sheet: &'a Sheet,
+    pub triangle: usize,
+    pub spot: Spot,
+    point: Vec2,
+    inward: Vec2,
+}
+
+impl<'a> Side<'a> {
+    /// The point at the fraction `along` of the edge that starts at `corner`, unless its triangle is too thin.
+    fn new(sheet: &'a Sheet, corner: u32, along: f32) -> Option<Self> {
+        let (triangle, start) = (corner as usize / 3, corner as usize % 3);
+        let (corners, mut weights) = (sheet.corners(triangle), Vec3::ZERO);
+        (weights[start], weights[(start + 1) % 3]) = (1.0 - along, along);
+        let [from, to, apex] = [0, 1, 2].map(|step| corners[(start + step) % 3]);
+        let across = (to - from).perp().try_normalize()?;
+        let height = across.dot(apex - from);
+        let (point, inward) = (from.lerp(to, along), across * height.signum());
+        (height.abs() > 0.25).then(|| Self { sheet, triangle, spot: sheet.spot(triangle, weights), point, inward })
+    }
+
+    /// The index of the texel `depth` texels inside the triangle; outside it, if that is negative.
+    pub fn index_at(&self, depth: f32) -> usize {
+        self.sheet.texel_index(self.point + self.inward * depth)
+    }
+
+    /// The index of the first texel that is wholly this side's.
+    pub fn index(&self) -> usize {
+        self.index_at(INSET)
+    }
+}
+
+/// A point of an edge between two triangles.
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing<'a>(pub [Side<'a>; 2]);
+
+impl Crossing<'_> {
+    /// The degrees between the two sides' normals, given by each side's place and the side.
+    pub fn gap(&self, normal: impl Fn(usize, &Side) -> Vec3) -> f32 {
+        degrees(normal(0, &self.0[0]), normal(1, &self.0[1]))
+    }
+
+    /// 1 if a hypothesis closes the seam and its rival does not, -1 for the reverse, and otherwise 0: an edge that
+    /// is sharp under both says nothing.
+    pub fn vote(gap: f32, rival_gap: f32) -> f32 {
+        let wins = |gap: f32, rival: f32| f32::from(gap < CLOSED + BEVEL_SHARE * rival && rival - gap >= CLOSED);
+        wins(gap, rival_gap) - wins(rival_gap, gap)
+    }
+}
+
+/// Points spread over the `chosen` cuts that have two sides.
+pub(crate) fn crossings(sheets: &[Sheet], chosen: impl Fn(&Cut) -> bool) -> Vec<Crossing<'_>> {
+    let cuts = sheets.iter().flat_map(|sheet| sheet.cuts.iter().map(move |cut| (sheet, cut)));
+    let edges = cuts.filter(|(_, cut)| chosen(cut)).filter_map(|(sheet, cut)| Some((sheet, cut.corner, cut.opposite?)));
+    let edges: Vec<_> = edges.collect();
+    let crossing = |((sheet, corner, opposite), along)| {
+        Some(Crossing([Side::new(sheet, corner, along)?, Side::new(sheet, opposite, 1.0 - along)?]))
+    };
+    spread(&edges, |&(sheet, corner, opposite)| length(sheet, corner).min(length(sheet, opposite)))
+        .filter_map(crossing)
+        .collect()
+}
+
+/// Points spread over the borders of the islands.
+pub(crate) fn edge_sides(sheets: &[Sheet]) -> Vec<Side<'_>> {
+    let cuts =
+        sheets.iter().flat_map(|sheet| sheet.cuts.iter().filter(|cut| cut.ends_island).map(move |cut| (sheet, cut)));
+    let edges =
+        cuts.flat_map(|(sheet, cut)| [Some(cut.corner), cut.opposite].into_iter().flatten().map(move |at| (sheet, at)));
+    let edges: Vec<_> = edges.collect();
+    let points = spread(&edges, |&(sheet, corner)| length(sheet, corner));
+    points.filter_map(|((sheet, corner), along)| Side::new(sheet, corner, along)).collect()
+}
+
+/// Evenly spaced points, each as its edge and a fraction of that edge.
+fn spread<T: Copy>(edges: &[T], length: impl Fn(&T) -> f32) -> impl Iterator<Item = (T, f32)> {
+    let mut spacing = Spacing::new(edges.iter().map(|edge| f64::from(length(edge))).sum(), MOST_POINTS, LEAST_STEP);
+    edges.iter().flat_map(move |edge| spacing.take(length(edge)).map(|along| (*edge, along)))
+}
+
+/// The length in texels of the edge that starts at `corner`.
+fn length(sheet: &Sheet, corner: u32) -> f32 {
+    let corners = sheet.corners(corner as usize / 3);
+    corners[corner as usize % 3].distance(corners[(corner as usize + 1) % 3])
+}

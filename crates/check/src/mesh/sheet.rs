@@ -1,0 +1,198 @@
+//! One mesh that wears the map, with what every test of it needs.
+
+use std::sync::Arc;
+
+use glam::{Mat2, Vec2, Vec3, Vec4};
+use tangentry_lanes::Scalar;
+use tangentry_scene::{Cut, Islands, Mesh, Scene, Texture};
+use tangentry_shading::Frame;
+use tangentry_tangents::Method;
+
+use super::texels::index_at;
+use crate::axes::Axes;
+
+/// The cosine of the widest angle at which two tangents still point the same way.
+const ALIGNED: f32 = 0.7;
+/// The share of an island on which the stored tangents must agree for it to count as inverted.
+const MOSTLY: f32 = 0.75;
+
+/// A mesh with UVs, and the texture that one material lays on it.
+pub(crate) struct Sheet {
+    /// The scene's objects that are this mesh in this material.
+    pub objects: Vec<usize>,
+    /// The mesh, with flat normals if it had none.
+    pub mesh: Arc<Mesh>,
+    pub texture: Texture,
+    pub islands: Islands,
+    /// The number of its first island among those of all the map's sheets.
+    pub first_island: u32,
+    pub cuts: Vec<Cut>,
+    /// The area of each triangle in the world, over all instances.
+    pub areas: Vec<f32>,
+    /// For each island, what the stored tangents do to a texel that MikkTSpace would not.
+    pub inversions: Vec<Axes>,
+    /// The MikkTSpace tangent of each corner.
+    generated: Vec<[f32; 4]>,
+    /// What the texture transform does to a texel's x and y.
+    turn: Mat2,
+    size: [usize; 2],
+}
+
+/// A point on a sheet.
+#[derive(Clone, Copy)]
+pub(crate) struct Spot {
+    /// The frame of the stored tangents without their inversion, or of MikkTSpace if none are stored.
+    pub own: Basis,
+    /// The frame of MikkTSpace.
+    pub mikk: Basis,
+}
+
+/// A tangent frame, and the turn that a texel is given first.
+#[derive(Clone, Copy)]
+pub(crate) struct Basis {
+    frame: Frame<Scalar>,
+    turn: Mat2,
+}
+
+impl Basis {
+    pub fn decode(self, texel: Vec3) -> Vec3 {
+        let turned = (self.turn * texel.truncate()).extend(texel.z);
+        <[f32; 3]>::from(self.frame.decode(turned.to_array().into())).into()
+    }
+
+    pub fn encode(self, normal: Vec3) -> Vec3 {
+        let [x, y, z] = self.frame.encode(normal.to_array().into()).into();
+        (self.turn.transpose() * Vec2::new(x, y)).extend(z)
+    }
+
+    pub fn normal(self) -> Vec3 {
+        Vec3::from(<[f32; 3]>::from(self.frame.normal)).normalize_or_zero()
+    }
+}
+
+impl Sheet {
+    /// The sheet of objects that share a mesh and a material, or `None` if the mesh lacks the texture's UVs.
+    pub fn new(scene: &Scene, objects: &[usize], texture: &Texture, size: [usize; 2]) -> Option<Self> {
+        let mut mesh = scene.objects[objects[0]].mesh.clone();
+        mesh.uv_set(texture.uv_set)?;
+        if mesh.normals.is_empty() {
+            mesh = Arc::new(Arc::unwrap_or_clone(mesh).with_flat_normals());
+        }
+        let (generated, (islands, cuts)) = rayon::join(
+            || mesh.corner_tangents(texture.uv_set, Method::MikkTSpace),
+            || rayon::join(|| mesh.islands(texture.uv_set), || mesh.cuts(texture.uv_set)),
+        );
+        let mut sheet = Self {
+            objects: objects.to_vec(),
+            areas: Self::areas_of(scene, objects),
+            mesh,
+            texture: texture.clone(),
+            islands: islands?,
+            first_island: 0,
+            cuts: cuts?,
+            inversions: Vec::new(),
+            generated: generated?,
+            turn: texture.texel_turn(),
+            size,
+        };
+        sheet.inversions = sheet.find_inversions();
+        Some(sheet)
+    }
+
+    /// The area in the world of each triangle of the objects' one mesh, summed over them.
+    pub fn areas_of(scene: &Scene, objects: &[usize]) -> Vec<f32> {
+        let scale_of = |&object: &usize| scene.objects[object].world_from_object.determinant().abs().powf(2.0 / 3.0);
+        let (scale, mesh) = (objects.iter().map(scale_of).sum::<f32>(), &scene.objects[objects[0]].mesh);
+        mesh.triangles().iter().map(|triangle| vector_area(mesh, triangle).length() * scale).collect()
+    }
+
+    /// A triangle's island among those of all the map's sheets.
+    pub fn island(&self, triangle: usize) -> u32 {
+        self.first_island + self.islands.of_triangle[triangle]
+    }
+
+    /// A triangle's corners in the picture, in texels from the top left. One that is not finite is a point.
+    pub fn corners(&self, triangle: usize) -> [Vec2; 3] {
+        let (uvs, size) = (&self.mesh.uvs[self.texture.uv_set], Vec2::from(self.size.map(|side| side as f32)));
+        let place = |vertex: u32| self.texture.image_from_uv.transform_point2(uvs[vertex as usize].into()) * size;
+        let corners = self.mesh.triangles()[triangle].map(place);
+        if corners.iter().all(|corner| corner.abs().cmplt(Vec2::splat(1e12)).all()) { corners } else { [Vec2::ZERO; 3] }
+    }
+
+    /// A triangle's area in texels.
+    pub fn texel_area(&self, triangle: usize) -> f32 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).perp_dot(c - a).abs() / 2.0
+    }
+
+    /// The index of the texel at a point of the picture.
+    pub fn texel_index(&self, point: Vec2) -> usize {
+        index_at(point, self.size, self.texture.sampler.wrap)
+    }
+
+    /// The unit normal of a triangle's plane.
+    pub fn face_normal(&self, triangle: usize) -> Vec3 {
+        vector_area(&self.mesh, &self.mesh.triangles()[triangle]).normalize_or_zero()
+    }
+
+    /// The point of a triangle whose corners have these weights.
+    pub fn spot(&self, triangle: usize, weights: Vec3) -> Spot {
+        let vertices = self.mesh.triangles()[triangle].map(|vertex| vertex as usize);
+        let blend = |values: [Vec3; 3]| (0..3).map(|at| values[at].normalize_or_zero() * weights[at]).sum::<Vec3>();
+        let normal = blend(vertices.map(|vertex| self.mesh.normals[vertex].into()));
+        let basis = |tangents: [[f32; 4]; 3], inversion: Axes| {
+            let tangent = blend(tangents.map(|tangent| Vec4::from(tangent).truncate()));
+            let signs = inversion.apply(Vec3::ONE);
+            let w = Scalar(tangents[0][3].signum() * signs.x * signs.y);
+            Basis {
+                frame: Frame::new(normal.to_array().into(), (tangent * signs.x).to_array().into(), w),
+                turn: self.turn,
+            }
+        };
+        let mikk = basis([0, 1, 2].map(|at| self.generated[3 * triangle + at]), Axes::SAME);
+        if self.mesh.tangents.is_empty() {
+            return Spot { own: mikk, mikk };
+        }
+        let inversion = self.inversions[self.islands.of_triangle[triangle] as usize];
+        Spot { own: basis(vertices.map(|vertex| self.mesh.tangents[vertex]), inversion), mikk }
+    }
+
+    /// Whether the stored tangents of a triangle's island oppose its UVs.
+    pub fn is_inverted(&self, triangle: usize) -> bool {
+        self.inversions[self.islands.of_triangle[triangle] as usize] != Axes::SAME
+    }
+
+    /// An island's inversion as it acts on the picture's x and y, which a texture transform may have turned.
+    pub fn inversion_in_picture(&self, island: usize) -> Axes {
+        let is_sideways = self.turn.x_axis.y.abs() > self.turn.x_axis.x.abs();
+        if is_sideways { Axes::SWAP * self.inversions[island] * Axes::SWAP } else { self.inversions[island] }
+    }
+
+    fn find_inversions(&self) -> Vec<Axes> {
+        const KINDS: [Axes; 4] = [Axes::SAME, Axes::FLIP_RED, Axes::FLIP_GREEN, Axes::FLIP_BOTH];
+        let mut areas = vec![[0.0; 4]; self.islands.count];
+        for triangle in (0..self.areas.len()).filter(|_| !self.mesh.tangents.is_empty()) {
+            let kind = KINDS.iter().position(|&kind| Some(kind) == self.inversion_of(triangle)).unwrap_or(0);
+            areas[self.islands.of_triangle[triangle] as usize][kind] += self.texel_area(triangle);
+        }
+        let commonest = |areas: &[f32; 4]| areas.iter().position(|&area| area > MOSTLY * areas.iter().sum::<f32>());
+        areas.iter().map(|areas| KINDS[commonest(areas).unwrap_or(0)]).collect()
+    }
+
+    /// How a triangle's stored tangents lie against the generated ones, if they lie along them.
+    fn inversion_of(&self, triangle: usize) -> Option<Axes> {
+        let vertices = self.mesh.triangles()[triangle];
+        let pairs = [0, 1, 2]
+            .map(|at| [self.mesh.tangents[vertices[at] as usize], self.generated[3 * triangle + at]].map(Vec4::from));
+        let cosine = |[stored, generated]: [Vec4; 2]| stored.truncate().normalize_or_zero().dot(generated.truncate());
+        let along = pairs.map(cosine).iter().sum::<f32>() / 3.0;
+        let is_mirrored = pairs.map(|[stored, generated]| stored.w * generated.w < 0.0);
+        let flip = [along < 0.0, (along < 0.0) != is_mirrored[0]];
+        (along.abs() > ALIGNED && is_mirrored == [is_mirrored[0]; 3]).then_some(Axes { swap: false, flip })
+    }
+}
+
+fn vector_area(mesh: &Mesh, triangle: &[u32; 3]) -> Vec3 {
+    let [a, b, c] = triangle.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
+    (b - a).cross(c - a) / 2.0
+}

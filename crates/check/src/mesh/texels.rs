@@ -1,0 +1,36 @@
+//! Looking up single texels of a map.
+
+use glam::{Vec2, Vec3};
+use tangentry_maps::{Image, Packing};
+use tangentry_scene::Wrap;
+
+/// A normal map and how it is stored.
+#[derive(Clone, Copy)]
+pub(crate) struct Texels<'a> {
+    pub image: &'a Image,
+    pub packing: Packing,
+}
+
+impl Texels<'_> {
+    pub fn size(self) -> [usize; 2] {
+        [self.image.width, self.image.height]
+    }
+
+    /// The stored vector at an index, row by row. It is not normalised.
+    pub fn vector(self, index: usize) -> Vec3 {
+        self.packing.vector(self.image.pixel(index % self.image.width, index / self.image.width)).into()
+    }
+}
+
+/// The index, row by row, of the texel that holds a point given in texels from the top left.
+pub(super) fn index_at(point: Vec2, size: [usize; 2], wrap: [Wrap; 2]) -> usize {
+    let [x, y] = [0, 1].map(|axis| {
+        let (at, size) = (point[axis].floor() as i64, size[axis] as i64);
+        match wrap[axis] {
+            Wrap::Repeat => at.rem_euclid(size),
+            Wrap::Clamp => at.clamp(0, size - 1),
+            Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
+        }
+    });
+    y as usize * size[0] + x as usize
+}

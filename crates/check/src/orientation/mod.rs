@@ -1,0 +1,151 @@
+//! Which way a map's axes point, in the whole and in each region.
+//!
+//! The curl of the pixels gives a [`Reading`], which stands for a way to take x and y and for its negative. Where
+//! the curl is silent, seams and facets may give one. They, and an occlusion map, then choose the sign.
+
+mod readings;
+mod signs;
+mod witnesses;
+
+use tangentry_maps::evidence::{Reading, Tally, curl, curl_by_label};
+
+pub(crate) use witnesses::Testimony;
+use witnesses::Witnesses;
+
+use crate::Turned;
+use crate::axes::Axes;
+use crate::case::Case;
+use crate::inspect::gathered;
+
+/// Regions of a map that are read in one way.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    /// In ascending order.
+    pub regions: Vec<usize>,
+    /// What turns the stored vectors into green-up ones.
+    pub axes: Axes,
+    /// Whether it disagrees with most of the map.
+    pub dissents: bool,
+    /// What shows the reading.
+    pub grounds: Grounds,
+    /// What chose between `axes` and its negative.
+    pub sign: Sign,
+}
+
+/// What shows a reading.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Grounds {
+    /// The curl, by this many standard errors.
+    Curl(f32),
+    Mesh(Testimony),
+}
+
+/// What chose between a way to take x and y and its negative.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sign {
+    Shown(Testimony),
+    /// The likelier, or the one that the options name.
+    Assumed,
+    /// Nothing: both are as likely.
+    Open,
+}
+
+impl Grounds {
+    fn score(self) -> f32 {
+        match self {
+            Self::Curl(score) => score,
+            Self::Mesh(testimony) => testimony.votes.score(),
+        }
+    }
+
+    pub fn confidence(self) -> f32 {
+        tangentry_maps::evidence::confidence(self.score().into())
+    }
+}
+
+/// How a map is to be read. A region that is in no part gave too little evidence.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Orientation {
+    /// The largest first.
+    pub parts: Vec<Part>,
+    /// The turn that puts the picture back on its UVs, where that is the fault.
+    pub picture: Option<Turned>,
+}
+
+/// What every step of the decision needs.
+struct Court<'a> {
+    case: &'a Case<'a>,
+    witnesses: Witnesses<'a>,
+    /// The curl of each region.
+    tallies: Vec<Tally>,
+    /// What the renderer does to the stored vectors of each region.
+    rendered: Vec<Axes>,
+    /// The best knowledge so far of how each region should be read.
+    settled: Vec<Axes>,
+}
+
+impl Orientation {
+    pub fn of(case: &Case) -> Self {
+        let (image, packing) = (case.texels.image, case.texels.packing);
+        let mut tallies = match case.layout {
+            Some(layout) => curl_by_label(image, packing, &layout.regions),
+            None => vec![Tally::default(), curl(image, packing)],
+        };
+        tallies.resize(witnesses::region_count(case), Tally::default());
+        let inversions =
+            case.sheets.iter().flat_map(|sheet| (0..sheet.islands.count).map(|at| sheet.inversion_in_picture(at)));
+        let mut rendered: Vec<_> = std::iter::once(Axes::SAME).chain(inversions).collect();
+        rendered.resize(tallies.len(), Axes::SAME);
+        rendered.iter_mut().for_each(|axes| *axes = *axes * case.material_axes());
+        let witnesses = Witnesses::new(case, case.texels);
+        let mut court = Court { case, witnesses, tallies, settled: rendered.clone(), rendered };
+
+        // Islands whose tangents are inverted may have been baked against them, so they are judged apart.
+        let mut used = case.layout.map_or(vec![1], |layout| layout.of_island.iter().map(|&at| at as usize).collect());
+        used.extend((1..court.tallies.len()).filter(|&region| court.tallies[region].blocks > 0));
+        used.sort_unstable();
+        used.dedup();
+        let populations = gathered(used, |&region| court.rendered[region]);
+        let mut parts: Vec<_> = populations.iter().flat_map(|regions| court.parts(regions)).collect();
+        parts.sort_by_key(|part| std::cmp::Reverse((!part.dissents, court.tally(&part.regions).blocks)));
+        let picture = match &mut parts[..] {
+            [whole] if (whole.axes * case.material_axes()).reading() == Reading::Turned => court.picture_turn(whole),
+            _ => None,
+        };
+        Self { parts, picture }
+    }
+
+    /// For each region, the part that it is in.
+    pub fn by_region(&self, case: &Case) -> Vec<Option<&Part>> {
+        let mut parts = vec![None; witnesses::region_count(case)];
+        self.parts.iter().for_each(|part| part.regions.iter().for_each(|&region| parts[region] = Some(part)));
+        parts
+    }
+}
+
+impl Court<'_> {
+    /// The parts among regions that the renderer reads alike.
+    fn parts(&mut self, regions: &[usize]) -> Vec<Part> {
+        let mut parts = self.readings(regions);
+        parts.iter().for_each(|part| self.settle(part));
+        for part in &mut parts {
+            self.choose_sign(part);
+            self.settle(part);
+        }
+        if let Some(main) = parts.first_mut().filter(|main| !main.dissents) {
+            let dissenters = self.dissenters_by_seams(main);
+            parts.extend(dissenters);
+        }
+        parts
+    }
+
+    fn settle(&mut self, part: &Part) {
+        part.regions.iter().for_each(|&region| self.settled[region] = part.axes);
+    }
+
+    fn tally(&self, regions: &[usize]) -> Tally {
+        let mut sum = Tally::default();
+        regions.iter().for_each(|&region| sum += &self.tallies[region]);
+        sum
+    }
+}

@@ -1,0 +1,179 @@
+//! What the mesh and the occlusion map say about the way a map's axes point.
+
+use std::sync::OnceLock;
+
+use glam::Vec3;
+use tangentry_scene::Texture;
+
+use crate::axes::Axes;
+use crate::case::Case;
+use crate::inspect::gathered;
+use crate::mesh::{Crossing, Hint, Probe, Side, Texels, Votes, crossings, facet_hints, occlusion_hints};
+
+/// The sine of the least lean, on either side, at which a point of a seam can tell hypotheses apart.
+const LEAST_LEAN: f32 = 0.05;
+
+/// A source of evidence besides the curl.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Witness {
+    Seams,
+    Facets,
+    Occlusion,
+}
+
+impl Witness {
+    /// The standard errors that its votes must lead by, and how many times they must outweigh the others.
+    fn bar(self) -> (f32, f32) {
+        match self {
+            Self::Seams => (4.0, 5.0),
+            Self::Facets => (6.0, 2.5),
+            Self::Occlusion => (5.0, 1.3),
+        }
+    }
+}
+
+/// One witness's votes for a hypothesis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Testimony {
+    pub witness: Witness,
+    pub votes: Votes,
+}
+
+impl Testimony {
+    pub fn is_decisive(self) -> bool {
+        let (score, ratio) = self.witness.bar();
+        self.votes.lead(score, ratio)
+    }
+
+    fn reversed(self) -> Self {
+        Self { votes: self.votes.reversed(), ..self }
+    }
+
+    /// A clause for a report.
+    pub fn words(self) -> String {
+        let Votes { ayes, noes, .. } = self.votes;
+        match self.witness {
+            Witness::Seams => format!("seams close at {ayes:.0} points when it is read so, against {noes:.0}"),
+            Witness::Facets => format!("read so, it flattens the mesh's faces, by {ayes:.0} votes to {noes:.0}"),
+            Witness::Occlusion => {
+                format!("read so, its cavities are dark in the occlusion map, by {ayes:.0} votes to {noes:.0}")
+            }
+        }
+    }
+}
+
+/// Two ways to read some regions, while the others are read as `settled` says.
+#[derive(Clone, Copy)]
+pub(super) struct Trial<'a> {
+    /// In ascending order.
+    pub regions: &'a [usize],
+    pub settled: &'a [Axes],
+    pub axes: Axes,
+    pub rival: Axes,
+}
+
+/// A point of a seam, with the region and the stored vector on each side.
+struct Stitch<'a> {
+    crossing: Crossing<'a>,
+    regions: [usize; 2],
+    vectors: [Vec3; 2],
+}
+
+/// The samples of every witness, filed by region.
+pub(super) struct Witnesses<'a> {
+    case: &'a Case<'a>,
+    texels: Texels<'a>,
+    stitches: Vec<Stitch<'a>>,
+    stitches_of: Vec<Vec<usize>>,
+    facets: Vec<Vec<Hint>>,
+    /// Gathered on demand, since it takes decoding another image.
+    occlusion: OnceLock<Vec<Vec<Hint>>>,
+}
+
+impl<'a> Witnesses<'a> {
+    /// The witnesses to `texels`, which are the case's own or a turned copy.
+    pub fn new(case: &'a Case<'a>, texels: Texels<'a>) -> Self {
+        let region =
+            |side: &Side| case.layout.map_or(0, |laid| laid.of_island[side.sheet.island(side.triangle) as usize]);
+        let stitch = |crossing: Crossing<'a>| Stitch {
+            crossing,
+            regions: crossing.0.map(|side| region(&side) as usize),
+            vectors: crossing.0.map(|side| texels.vector(side.index())),
+        };
+        let mut stitches: Vec<_> = crossings(case.sheets, |cut| cut.ends_island).into_iter().map(stitch).collect();
+        stitches.retain(|stitch| stitch.vectors.iter().any(|vector| vector.truncate().length() > LEAST_LEAN));
+        let mut stitches_of = vec![Vec::new(); region_count(case)];
+        for (index, Stitch { regions: [first, second], .. }) in stitches.iter().enumerate() {
+            stitches_of[*first].push(index);
+            stitches_of[*second].extend((first != second).then_some(index));
+        }
+        let facets = filed(case, facet_hints(&case.probes, texels));
+        Self { case, texels, stitches, stitches_of, facets, occlusion: OnceLock::new() }
+    }
+
+    pub fn hear(&self, witness: Witness, trial: Trial) -> Testimony {
+        let hinted = |hints: &[Vec<Hint>]| {
+            let hints = trial.regions.iter().flat_map(|&region| &hints[region]);
+            hints.map(|hint| (hint.agreement(trial.axes) - hint.agreement(trial.rival)) / 2.0).sum()
+        };
+        let votes = match witness {
+            Witness::Seams => self.seam_votes(trial),
+            Witness::Facets => hinted(&self.facets),
+            Witness::Occlusion => hinted(self.occlusion.get_or_init(|| self.gather_occlusion())),
+        };
+        Testimony { witness, votes }
+    }
+
+    /// Whichever of the two readings the first decisive one of `witnesses` speaks for.
+    pub fn choose(&self, witnesses: &[Witness], trial: Trial) -> Option<(Axes, Testimony)> {
+        let heard = witnesses.iter().map(|&witness| self.hear(witness, trial));
+        let mut both_ways = heard.flat_map(|heard| [(trial.axes, heard), (trial.rival, heard.reversed())]);
+        both_ways.find(|(_, testimony)| testimony.is_decisive())
+    }
+
+    fn seam_votes(&self, trial: Trial) -> Votes {
+        let is_tried = |region: usize| trial.regions.binary_search(&region).is_ok();
+        let vote = |stitch: &Stitch| {
+            let gap = |axes: Axes| {
+                let read =
+                    |at: usize| if is_tried(stitch.regions[at]) { axes } else { trial.settled[stitch.regions[at]] };
+                stitch.crossing.gap(|at, side| side.spot.own.decode(read(at).apply(stitch.vectors[at])))
+            };
+            Crossing::vote(gap(trial.axes), gap(trial.rival))
+        };
+        // A stitch between two tried regions is counted for the first alone.
+        let own = |region: usize| {
+            let stitches = self.stitches_of[region].iter().map(|&index| &self.stitches[index]);
+            stitches.filter(move |stitch| stitch.regions[0] == region || !is_tried(stitch.regions[0]))
+        };
+        trial.regions.iter().flat_map(|&region| own(region)).map(vote).sum()
+    }
+
+    fn gather_occlusion(&self) -> Vec<Vec<Hint>> {
+        let scene = self.case.scene;
+        let occlusion_at = |probe: &Probe| {
+            let placing = |texture: &Texture| (texture.uv_set, texture.image_from_uv);
+            let occlusion = scene.materials[scene.objects[probe.sheet.objects[0]].material].occlusion_texture.as_ref();
+            occlusion.filter(|(texture, _)| placing(texture) == placing(&probe.sheet.texture))
+        };
+        let occluded = self.case.probes.iter().filter_map(|probe| Some((probe, occlusion_at(probe)?)));
+        let by_image =
+            gathered(occluded, |(_, (texture, channel))| (std::sync::Arc::as_ptr(&texture.image), *channel as u8));
+        let hints = by_image.iter().filter_map(|probes| {
+            let occlusion = probes[0].1;
+            let pixels = occlusion.0.image.image_once().ok()?;
+            Some(occlusion_hints(probes.iter().map(|(probe, _)| *probe), self.texels, occlusion, &pixels))
+        });
+        filed(self.case, hints.flatten().collect())
+    }
+}
+
+pub(super) fn region_count(case: &Case) -> usize {
+    case.layout.map_or(2, |layout| layout.region_count())
+}
+
+fn filed(case: &Case, hints: Vec<Hint>) -> Vec<Vec<Hint>> {
+    let mut files = vec![Vec::new(); region_count(case)];
+    hints.into_iter().for_each(|hint| files[case.region_at(hint.index)].push(hint));
+    files
+}

@@ -1,0 +1,88 @@
+//! What a map holds: other data, a colour curve, vectors of the wrong length, or data packed beside them.
+
+use tangentry_maps::evidence::Kind;
+use tangentry_maps::names::says_normal_map;
+use tangentry_maps::{Curve, Packing};
+
+use super::files::nothing_examined;
+use crate::case::Case;
+use crate::repair::Step;
+use crate::{Code, Finding, Severity};
+
+/// A median error of length that no compression explains.
+const LENGTH_ERROR: f32 = 0.05;
+/// The median error of length, and the mean lean, within which colours are unlikely to fall by chance.
+const CONVINCING: (f32, f32) = (0.02, 0.05);
+
+/// The finding for an image that holds no vectors at all.
+pub(super) fn other_data(case: &Case, is_loose: bool) -> Option<Finding> {
+    let (holds, evidence) = match case.survey.kind {
+        Kind::Height => ("one grey value, such as height", "red, green and blue are equal"),
+        Kind::Color => ("colour or other data", "its texels are not unit vectors, with or without a colour curve"),
+        Kind::Tangent | Kind::Object => return None,
+    };
+    let depth = case.options.depth.filter(|_| case.survey.kind == Kind::Height);
+    if is_loose && !says_normal_map(case.name()) && depth.is_none() {
+        return Some(nothing_examined(&format!("it holds {holds}")));
+    }
+    let message = format!("it holds {holds}, where normals should be");
+    let finding = Finding::new(Code::NotANormalMap, Severity::Error, case.place.clone(), message).because(evidence);
+    Some(match (case.survey.kind, depth) {
+        (_, Some(depth)) => {
+            finding.advise("Make normals from the heights.").repaired_by(case.repair([Step::FromHeights(depth)]))
+        }
+        (Kind::Height, None) => finding.advise("If it holds heights, give `tangentry fix` their depth with --depth."),
+        _ => finding.advise("Put the right image in its place."),
+    })
+}
+
+/// Whether an image on its own can be taken for a normal map although its curl shows nothing.
+pub(super) fn vouches_for_itself(case: &Case) -> bool {
+    let survey = &case.survey;
+    let is_centred = survey.mean[0].hypot(survey.mean[1]) < CONVINCING.1;
+    let is_unit = survey.packing.stores_z() && survey.length_error < CONVINCING.0;
+    says_normal_map(case.name()) || (is_unit && (is_centred || survey.curve.is_none()))
+}
+
+pub(super) fn findings(case: &Case) -> impl Iterator<Item = Finding> {
+    [curve(case), lengths(case), packed(case)].into_iter().flatten()
+}
+
+fn curve(case: &Case) -> Option<Finding> {
+    let curve = case.survey.curve?;
+    let (code, done, flat) = match curve {
+        Curve::SrgbEncoded => (Code::SrgbEncoded, "encoded as", 188),
+        Curve::SrgbDecoded => (Code::SrgbDecoded, "decoded from", 55),
+    };
+    let message = format!("the vectors were {done} sRGB, so every normal leans to one side");
+    let finding = Finding::new(code, Severity::Error, case.place.clone(), message)
+        .because(format!("flat reads about ({flat}, {flat}, 255), and undoing the curve gives unit vectors round +z"))
+        .advise("Undo the curve, or export the map again as linear, non-colour data.");
+    Some(Finding { confidence: 0.99, ..finding.repaired_by(case.repair([Step::Uncurve(curve)])) })
+}
+
+fn lengths(case: &Case) -> Option<Finding> {
+    let error = case.survey.length_error;
+    (case.survey.packing.stores_z() && error > LENGTH_ERROR).then(|| {
+        let message = "the vectors are not of unit length, so shaders that rebuild z see another relief";
+        Finding::new(Code::NotNormalized, Severity::Warning, case.place.clone(), message)
+            .because(format!("half of the lengths are over {:.0}% from 1", 100.0 * error))
+            .advise("Normalise the vectors.")
+            .repaired_by(case.repair([Step::Normalize]))
+    })
+}
+
+fn packed(case: &Case) -> Option<Finding> {
+    let message = match case.survey.packing {
+        Packing::PackedBlue => "blue holds other data than z",
+        Packing::TwoChannel => "blue is empty",
+        Packing::Dxt5nm => "x is in alpha, as in DXT5nm",
+        Packing::GreyAlpha => "x is in grey and y in alpha",
+        Packing::Rgb | Packing::Signed => case.survey.alpha_holds_data.then_some("alpha holds other data")?,
+    };
+    let finding = Finding::new(Code::PackedChannels, Severity::Note, case.place.clone(), message);
+    Some(
+        finding
+            .advise("Make sure that the shader expects this layout; glTF reads x, y and z from red, green and blue."),
+    )
+}

@@ -1,0 +1,92 @@
+//! Lines that will show along edges: hard edges that the UVs are not cut at, and borders without padding.
+
+use std::collections::{HashMap, HashSet};
+
+use glam::Vec3;
+
+use super::plan::Plan;
+use crate::case::Case;
+use crate::mesh::{Crossing, Sheet, Side, crossings, degrees, edge_sides};
+use crate::repair::Step;
+use crate::words::percent;
+use crate::{Code, Finding, Place, Severity};
+
+/// The degrees between vertex normals, and between neighbouring texels, from which an edge shows.
+const HARD: f32 = 25.0;
+/// The fewest points of edges that are reported.
+const LEAST_POINTS: usize = 12;
+/// The distances in texels outside an island at which its padding is read: what the first two mips reach.
+const OUTSIDE: [f32; 2] = [1.5, 2.5];
+/// The degrees between a border texel and the background from which a line shows.
+const STEP: f32 = 10.0;
+/// The share of the leaning borders that must have no padding.
+const UNPADDED_SHARE: f32 = 0.5;
+
+pub(super) fn findings(case: &Case, plan: &Plan) -> impl Iterator<Item = Finding> {
+    [hard_edges(case, plan), padding(case)].into_iter().flatten()
+}
+
+/// A hard edge harms only where the map rounds it off: the texels then jump, and filtering blends across the jump.
+fn hard_edges(case: &Case, plan: &Plan) -> Option<Finding> {
+    let texel = |side: &Side| plan.axes(side.sheet, side.triangle).apply(case.texels.vector(side.index()));
+    let bend = |crossing: &Crossing| crossing.gap(|_, side| side.spot.own.normal());
+    let is_rounded = |crossing: &Crossing| {
+        crossing.gap(|_, side| texel(side)) > HARD
+            && crossing.gap(|_, side| side.spot.own.decode(texel(side))) < bend(crossing) / 2.0
+    };
+    let mut points = crossings(case.sheets, |cut| !cut.ends_island);
+    points.retain(|crossing| bend(crossing) > HARD);
+    let sharp = points.len();
+    points.retain(is_rounded);
+    // A tiling map rounds a few points of any edge by chance.
+    (points.len() >= LEAST_POINTS.max(sharp / 5)).then(|| {
+        let place = place_of(case, points.iter().flat_map(|crossing| &crossing.0));
+        let message = "hard edges are baked round but the UVs are not cut along them, so a line shows on each";
+        Finding::new(Code::HardEdgeWithoutSeam, Severity::Warning, place, message)
+            .because(format!("the texels jump by over {HARD}° at {} of {sharp} points on such edges", points.len()))
+            .advise("Cut the UVs along hard edges, or make the edges smooth, and bake again.")
+    })
+}
+
+fn padding(case: &Case) -> Option<Finding> {
+    let layout = case.layout?;
+    let background = background(case, &layout.regions)?;
+    let is_background = |index: usize| case.texels.vector(index).distance(background) < 0.04;
+    let stands_out = |side: &Side| {
+        let texel = case.texels.vector(side.index());
+        !is_background(side.index()) && (degrees(texel, background) > STEP || background.length() < 0.5)
+    };
+    let outside = |side: &Side| OUTSIDE.map(|distance| side.index_at(-distance));
+    let mut sides = edge_sides(case.sheets);
+    sides.retain(|side| outside(side).iter().all(|&index| layout.regions[index] == 0) && stands_out(side));
+    let exposed = sides.len();
+    sides.retain(|side| is_background(outside(side)[1]));
+    let share = sides.len() as f32 / exposed.max(1) as f32;
+    (sides.len() >= LEAST_POINTS && share >= UNPADDED_SHARE).then(|| {
+        let message = "the background starts right at the islands' borders, so lines show along seams in the mips";
+        Finding::new(Code::ThinPadding, Severity::Warning, place_of(case, sides.iter()), message)
+            .because(format!(
+                "{} of the borders that differ from it have under three texels of padding",
+                percent(share)
+            ))
+            .advise("Pad the islands.")
+            .repaired_by(case.repair([Step::Pad(layout.regions.clone())]))
+    })
+}
+
+/// The one value that many of the unused texels have, if there is one.
+fn background(case: &Case, regions: &[u32]) -> Option<Vec3> {
+    // An odd stride, so that the sample does not fall in a few columns.
+    let unused = (0..regions.len()).step_by((regions.len() / 4096) | 1).filter(|&index| regions[index] == 0);
+    let vectors: Vec<_> = unused.map(|index| case.texels.vector(index)).collect();
+    let mut counts = HashMap::new();
+    vectors.iter().for_each(|vector| *counts.entry(vector.to_array().map(f32::to_bits)).or_insert(0) += 1);
+    let (bits, count) = counts.into_iter().max_by_key(|&(bits, count)| (count, bits))?;
+    (4 * count > vectors.len()).then(|| bits.map(f32::from_bits).into())
+}
+
+fn place_of<'a>(case: &Case, sides: impl Iterator<Item = &'a Side<'a>>) -> Place {
+    let key = |sheet: &Sheet, triangle: usize| (sheet.first_island, triangle);
+    let triangles: HashSet<_> = sides.map(|side| key(side.sheet, side.triangle)).collect();
+    case.part(|sheet, triangle| triangles.contains(&key(sheet, triangle))).0
+}
