@@ -4,16 +4,18 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::Vec3A;
 use rayon::prelude::*;
 use tangentry_tangents::topology::{Links, Rings, Weld, spokes};
 
 use crate::Mesh;
 
 /// The normal where no triangle has any area.
-const UP: Vec3 = Vec3::Y;
+const UP: Vec3A = Vec3A::Y;
 /// Vertices or triangles in one piece of parallel work.
 const BLOCK: usize = 4096;
+/// How far from straight, in radians, a corner must be for its triangle to have an area.
+const STRAIGHT: f32 = 1e-4;
 const NO_FAN: u32 = u32::MAX;
 
 impl Mesh {
@@ -28,7 +30,7 @@ impl Mesh {
     /// none. Vertices are copied only at creases. Triangles keep their order, and stored tangents are dropped.
     pub fn with_crease_normals(mut self, degrees: f32) -> Self {
         (self.normals, self.tangents) = (Vec::new(), Vec::new());
-        let mut weld = Some(Weld::new(self.positions.len(), |vertex| self.positions[vertex]));
+        let mut weld = Some(Weld::new(self.positions.len(), self.indices.len(), |vertex| self.positions[vertex]));
         let bare = self.colors.is_empty() && self.uvs.iter().all(Vec::is_empty);
         if let Some(weld) = weld.take_if(|weld| bare || weld.count == weld.numbers.len()) {
             self.merge(&weld);
@@ -44,17 +46,12 @@ impl Mesh {
 
     pub(crate) fn flat(&self) -> Self {
         let normal = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|vertex| self.point(vertex));
-            [(b - a).cross(c - a).try_normalize().map_or(UP, |normal| normal.as_vec3()).to_array(); 3]
+            let [a, b, c] = triangle.map(|vertex| Vec3A::from(self.positions[vertex as usize]).as_dvec3());
+            [(b - a).cross(c - a).try_normalize().map_or(UP, |normal| normal.as_vec3().into()).to_array(); 3]
         };
         let normals: Vec<_> = self.triangles().par_iter().with_min_len(BLOCK).map(normal).collect();
         let soup = self.remapped(&self.indices, (0..self.indices.len() as u32).collect());
         Self { normals: normals.into_flattened(), tangents: Vec::new(), ..soup }
-    }
-
-    /// A position in double precision, in which no product of coordinates overflows or vanishes.
-    fn point(&self, vertex: u32) -> DVec3 {
-        Vec3::from(self.positions[vertex as usize]).as_dvec3()
     }
 
     /// Keeps one of each set of welded vertices, which must differ in nothing.
@@ -131,7 +128,7 @@ struct Surface<'a> {
 #[derive(Clone, Copy)]
 struct Facet {
     /// Zero if the triangle has no area.
-    normal: Vec3,
+    normal: Vec3A,
     angle: f32,
 }
 
@@ -143,10 +140,10 @@ impl Surface<'_> {
         for (vertex, normal) in vertices.zip(normals) {
             let ring = self.rings.of(vertex);
             let facets = rest.split_off(..ring.len()).expect("each corner has a facet");
-            let mean = facets.iter().map(|facet| facet.normal * facet.angle).sum::<Vec3>().normalize_or(UP);
+            let mean = facets.iter().map(|facet| facet.normal * facet.angle).sum::<Vec3A>().normalize_or(UP);
             *normal = mean.to_array();
             // Facets within half the crease angle of their mean are within the whole of it of each other.
-            if !facets.iter().all(|facet| facet.normal.dot(mean) >= half_limit || facet.normal == Vec3::ZERO) {
+            if !facets.iter().all(|facet| facet.normal.dot(mean) >= half_limit || facet.normal == Vec3A::ZERO) {
                 fans.find(self.welded, ring, facets, limit);
                 fans.record(&self.mesh.indices, ring, &mut creases);
             }
@@ -155,11 +152,20 @@ impl Surface<'_> {
     }
 
     fn facet(&self, corner: u32) -> Facet {
-        let origin = self.mesh.point(self.mesh.indices[corner as usize]);
-        let [after, before] = spokes(&self.mesh.indices, corner).map(|vertex| self.mesh.point(vertex) - origin);
-        let (normal, sine) = after.cross(before).normalize_and_length();
-        let normal = if sine == 0.0 { Vec3::ZERO } else { normal.as_vec3() };
-        Facet { normal, angle: sine.atan2(after.dot(before)) as f32 }
+        let point = |vertex: u32| Vec3A::from(self.mesh.positions[vertex as usize]);
+        let (origin, [after, before]) = (point(self.mesh.indices[corner as usize]), spokes(&self.mesh.indices, corner));
+        let (after, before) = (point(after) - origin, point(before) - origin);
+        // Edges of about unit size keep the products in range, whatever the model's units.
+        let scale = after.abs().max(before.abs()).max_element().recip();
+        let (after, before) = (after * scale, before * scale);
+        let (normal, area) = after.cross(before).normalize_and_length();
+        let along = after.dot(before);
+        // At a straight angle the normal is rounding noise, and would have the greatest weight.
+        if area <= STRAIGHT * (-along).max(0.0) {
+            return Facet { normal: Vec3A::ZERO, angle: 0.0 };
+        }
+        // An arccosine cannot tell small angles from zero.
+        Facet { normal, angle: if area < 0.02 * along { area / along } else { after.angle_between(before) } }
     }
 }
 
@@ -186,7 +192,7 @@ impl Fans {
         self.of_corner.resize(ring.len(), NO_FAN);
         self.normals.clear();
         for (seed, first) in facets.iter().enumerate() {
-            if self.of_corner[seed] != NO_FAN || first.normal == Vec3::ZERO {
+            if self.of_corner[seed] != NO_FAN || first.normal == Vec3A::ZERO {
                 continue;
             }
             let (fan, mut sum) = (self.normals.len() as u32, first.normal * first.angle);
@@ -196,7 +202,7 @@ impl Fans {
                 for place in walk {
                     // A sliver without area neither makes a crease nor hides one.
                     let Facet { normal, angle } = facets[place];
-                    let next = if normal == Vec3::ZERO { last } else { normal };
+                    let next = if normal == Vec3A::ZERO { last } else { normal };
                     if self.of_corner[place] != NO_FAN || next.dot(last).max(-1.0) < limit {
                         break;
                     }

@@ -4,7 +4,7 @@ use tangentry_lanes::Scalar;
 
 use crate::Geometry;
 use crate::mikktspace::Triangle;
-use crate::vector::{Vector, direction, dot, tangent_along};
+use crate::vector::{Vector, direction, dot, flatten, tangent_along};
 
 /// One tangent for each corner of a valid mesh.
 pub fn tangents(geometry: &Geometry) -> Vec<[f32; 4]> {
@@ -22,7 +22,7 @@ pub fn tangents(geometry: &Geometry) -> Vec<[f32; 4]> {
     let finish = |(vertex, [along_u, along_v]): (usize, [Vector; 2])| {
         let normal = direction(geometry.normals.get(vertex).into()).unwrap_or(Vector::splat(Scalar(0.0)));
         let w = if dot(normal.cross(along_u), along_v).0 < 0.0 { -1.0 } else { 1.0 };
-        tangent_along(along_u - normal.scale(dot(normal, along_u)), normal, w)
+        tangent_along(flatten(along_u, normal), normal, w)
     };
     let tangents: Vec<_> = sums.into_iter().enumerate().map(finish).collect();
     (0..geometry.corner_count()).map(|corner| tangents[geometry.vertex_of(corner)]).collect()

@@ -6,7 +6,7 @@ use crate::{Error, Method, VertexTangents, classic, mikktspace};
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute<'a, const N: usize> {
     floats: &'a [f32],
-    stride: usize,
+    stride: u32,
     len: usize,
 }
 
@@ -17,16 +17,16 @@ impl<'a, const N: usize> Attribute<'a, N> {
     ///
     /// If the attribute does not fit in the stride.
     pub fn strided(buffer: &'a [f32], offset: usize, stride: usize) -> Result<Self, Error> {
-        if stride == 0 || offset.saturating_add(N) > stride {
-            return Err(Error::Stride { offset, width: N, stride });
-        }
+        let fits = |&narrow: &u32| narrow > 0 && offset.saturating_add(N) <= stride;
+        let narrow = u32::try_from(stride).ok().filter(fits).ok_or(Error::Stride { offset, width: N, stride })?;
         let floats = buffer.get(offset..).unwrap_or_default();
-        Ok(Self { floats, stride, len: floats.len().checked_sub(N).map_or(0, |rest| rest / stride + 1) })
+        Ok(Self { floats, stride: narrow, len: floats.len().checked_sub(N).map_or(0, |rest| rest / stride + 1) })
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, vertex: usize) -> [f32; N] {
-        let start = vertex * self.stride;
+        // A product of two 32-bit numbers cannot overflow, which leaves one bounds check.
+        let start = vertex as u32 as usize * self.stride as usize;
         self.floats[start..start + N].try_into().expect("the range has N floats")
     }
 }
@@ -34,7 +34,7 @@ impl<'a, const N: usize> Attribute<'a, N> {
 impl<'a, const N: usize, T: AsRef<[[f32; N]]> + ?Sized> From<&'a T> for Attribute<'a, N> {
     fn from(values: &'a T) -> Self {
         let values = values.as_ref();
-        Self { floats: values.as_flattened(), stride: N, len: values.len() }
+        Self { floats: values.as_flattened(), stride: N as u32, len: values.len() }
     }
 }
 

@@ -42,13 +42,14 @@ impl Workers {
         items.chunks_mut(block).enumerate().for_each(work);
     }
 
-    /// The results of `work` on each block of `0..len`, in order.
-    pub fn map<T: Send>(self, len: usize, block: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
-        let work = |index: usize| work(index * block..len.min((index + 1) * block));
+    /// The results of `work` on ranges that cover `0..len`, end to end.
+    #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
+    pub fn gather<T: Send>(self, len: usize, block: usize, work: impl Fn(Range<usize>) -> Vec<T> + Sync) -> Vec<T> {
         #[cfg(feature = "parallel")]
         if self.many {
-            return (0..len.div_ceil(block)).into_par_iter().with_max_len(4).map(work).collect();
+            let blocks = (0..len.div_ceil(block)).into_par_iter().with_max_len(4);
+            return blocks.flat_map_iter(|index| work(index * block..len.min((index + 1) * block))).collect();
         }
-        (0..len.div_ceil(block)).map(work).collect()
+        if len == 0 { Vec::new() } else { work(0..len) }
     }
 }

@@ -23,10 +23,18 @@ pub fn unit<F: Number>(vector: V3<F>) -> V3<F> {
     vector.scale(F::select(extent(vector).above(f32::MIN_POSITIVE), factor, factor.constant(1.0)))
 }
 
-/// The direction of `vector` in the plane of a unit `normal`.
+/// The unit vector in this direction, unless its squared length is out of the normal range. Unlike [`unit`], it
+/// turns a vector along an axis into exactly that axis.
+#[inline(always)]
+pub fn quick_direction(vector: Vector) -> Option<[f32; 3]> {
+    let square = dot(vector, vector).0;
+    square.is_normal().then(|| <[f32; 3]>::from(vector).map(|component| component / square.sqrt()))
+}
+
+/// The part of `vector` in the plane of a unit `normal`.
 #[inline(always)]
 pub fn flatten<F: Number>(vector: V3<F>, normal: V3<F>) -> V3<F> {
-    unit(vector - normal.scale(dot(normal, vector)))
+    vector - normal.scale(dot(normal, vector))
 }
 
 /// The unit vector in this direction, however long or short it is, unless it is zero or not finite.
@@ -44,5 +52,5 @@ pub fn tangent_along(vector: Vector, normal: Vector, w: f32) -> [f32; 4] {
 
 fn perpendicular(normal: Vector) -> Vector {
     let normal = direction(normal).unwrap_or([0.0, 0.0, 1.0].into());
-    flatten(if normal.x.0.abs() < 0.9 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] }.into(), normal)
+    unit(flatten(if normal.x.0.abs() < 0.9 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] }.into(), normal))
 }

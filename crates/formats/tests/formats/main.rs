@@ -2,3 +2,4 @@
 
 mod scene_file;
 mod swatch;
+mod tangents;

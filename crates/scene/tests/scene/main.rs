@@ -1,4 +1,6 @@
 //! The crate's integration tests.
 
+mod normals;
 mod shapes;
 mod sky;
+mod tangents;

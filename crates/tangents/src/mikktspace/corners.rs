@@ -13,15 +13,16 @@ pub mod flag {
     pub const MIRRORED: u32 = 4;
     /// This is the same corner of a quad as the corner before it in its ring.
     pub const TWIN: u32 = 8;
-    /// The first of six bits, each set when a component of the u or v direction is clearly positive.
-    pub const POSITIVE: u32 = 16;
-    /// The first of six more, each set when that component is clearly negative.
-    pub const NEGATIVE: u32 = POSITIVE << 6;
+    /// The first of six bits, one for each signed axis, set if the u direction clearly leans along that axis.
+    pub const U_LEANS: u32 = 16;
+    /// The first of six such bits for the v direction.
+    pub const V_LEANS: u32 = U_LEANS << 6;
 
-    /// Whether corners with these flags between them may point in opposite directions.
+    /// Whether corners that have these flags in common all lean one way, in u and in v. If they do, their shares
+    /// cannot cancel and no two of them are opposite.
     #[inline(always)]
-    pub fn may_oppose(all: u32) -> bool {
-        (all / POSITIVE) & (all / NEGATIVE) & 0b11_1111 != 0
+    pub fn lean_together(common: u32) -> bool {
+        (common & (0b11_1111 * U_LEANS) != 0) & (common & (0b11_1111 * V_LEANS) != 0)
     }
 
     /// The w of a tangent.
@@ -38,11 +39,13 @@ pub struct Corners(Vec<[AtomicU32; 4]>);
 impl Corners {
     pub fn new(shares: Vec<[f32; 4]>) -> Self {
         // This conversion and the one back reuse the allocation.
-        Self(shares.into_iter().map(|share| share.map(|value| AtomicU32::new(value.to_bits()))).collect())
+        let atomic = |value: f32| AtomicU32::new(value.to_bits());
+        Self(shares.into_iter().map(|[x, y, z, w]| [atomic(x), atomic(y), atomic(z), atomic(w)]).collect())
     }
 
     pub fn into_tangents(self) -> Vec<[f32; 4]> {
-        self.0.into_iter().map(|tangent| tangent.map(|bits| f32::from_bits(bits.into_inner()))).collect()
+        let float = |bits: AtomicU32| f32::from_bits(bits.into_inner());
+        self.0.into_iter().map(|[x, y, z, w]| [float(x), float(y), float(z), float(w)]).collect()
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use tangentry_lanes::Scalar;
 use super::Triangle;
 use super::corners::flag::{COLLAPSED, TWIN};
 use super::fans::Member;
-use super::triangle::Directions;
+use super::triangle::{Directions, Flattened};
 use crate::Geometry;
 use crate::vector::{Vector, dot, unit};
 
@@ -34,8 +34,9 @@ impl Exact {
         for &place in fan.iter().filter(|&&place| members[place].flags & COLLAPSED == 0) {
             let corner = members[place].corner as usize;
             let triangle = Triangle::load(geometry, corner / 3);
-            let (directions, cosine) = triangle.at_corner(corner % 3, triangle.directions().0);
-            let angle = f64::from(cosine.0.clamp(-1.0, 1.0)).acos() as f32;
+            let Flattened { directions, edges } = triangle.at_corner(corner % 3, triangle.directions().0);
+            let directions = Directions { u: unit(directions.u), v: unit(directions.v) };
+            let angle = f64::from(dot(unit(edges[0]), unit(edges[1])).0.clamp(-1.0, 1.0)).acos() as f32;
             self.terms.push(Term { place, directions, share: directions.u * angle });
         }
         let whole = direction_of(self.terms.iter());

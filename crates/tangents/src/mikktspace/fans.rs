@@ -1,18 +1,25 @@
 //! Dividing a ring into fans of one side, and giving each fan the sum of its shares.
 
-use std::ops::Range;
-
 use tangentry_lanes::Scalar;
 
 use super::Job;
 use super::corners::flag::{self, COLLAPSED, DEGENERATE, MIRRORED, TWIN};
 use super::exact::Exact;
 use crate::topology::{Links, spokes};
-use crate::vector::{Vector, dot, tangent_along, unit};
+use crate::vector::{Vector, dot, quick_direction, tangent_along, unit};
 
 /// What the reference leaves at a corner that no usable triangle reaches.
 const UNREACHED: [f32; 4] = [1.0, 0.0, 0.0, -1.0];
+/// In a fan longer than this, the order of the sum starts to matter.
+const LONG: usize = 64;
 const NO_FAN: u32 = u32::MAX;
+
+/// Whether collapsed triangles have taken a side yet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Collapsed {
+    Undecided,
+    Decided,
+}
 
 /// A corner of a triangle that is not degenerate.
 pub struct Member {
@@ -22,6 +29,21 @@ pub struct Member {
     fan: u32,
     /// Its share, and later its fan's direction: zero or not finite if there is none.
     pub vector: Vector,
+}
+
+impl Member {
+    #[inline(always)]
+    fn tangent(&self, job: &Job) -> [f32; 4] {
+        let ([x, y, z], w) = (self.vector.into(), flag::sign(self.flags));
+        if self.fan == NO_FAN {
+            UNREACHED
+        } else if (dot(self.vector, self.vector).0 - 1.0).abs() < 1e-6 {
+            [x, y, z, w]
+        } else {
+            let normal = job.geometry.normals.get(job.geometry.vertex_of(self.corner as usize));
+            tangent_along(self.vector, normal.into(), w)
+        }
+    }
 }
 
 /// Working memory for one ring at a time.
@@ -37,31 +59,21 @@ pub struct Fans {
 
 impl Fans {
     /// Finishes the rings of `vertices`, but returns those that must wait for collapsed triangles to take a side.
-    pub fn finish_block(job: &Job, vertices: Range<usize>) -> Vec<u32> {
+    pub fn finish_rings(job: &Job, vertices: &[u32], sides: Collapsed) -> Vec<u32> {
         let (mut fans, mut waiting) = (Self::default(), Vec::new());
-        for vertex in vertices {
-            let ring = job.rings.of(vertex);
+        for &vertex in vertices {
+            let ring = job.rings.of(vertex as usize);
             fans.load(job, ring);
             let collapsed = fans.members.iter().filter(|member| member.flags & COLLAPSED != 0).count();
             if collapsed == fans.members.len() {
                 ring.iter().for_each(|&corner| job.corners.set(corner, UNREACHED));
-            } else if collapsed == 0 {
+            } else if collapsed == 0 || sides == Collapsed::Decided {
                 fans.finish(job, ring);
             } else {
-                waiting.push(vertex as u32);
+                waiting.push(vertex);
             }
         }
         waiting
-    }
-
-    /// Finishes rings that have waited.
-    pub fn finish_all(job: &Job, vertices: &[u32]) {
-        let mut fans = Self::default();
-        for &vertex in vertices {
-            let ring = job.rings.of(vertex as usize);
-            fans.load(job, ring);
-            fans.finish(job, ring);
-        }
     }
 
     fn load(&mut self, job: &Job, ring: &[u32]) {
@@ -107,32 +119,28 @@ impl Fans {
     }
 
     fn sum_fan(&mut self, job: &Job) {
-        let zero = Vector::splat(Scalar(0.0));
-        let (mut sum, mut magnitudes, mut flags) = (zero, zero, 0);
-        for &place in &self.fan {
-            let member = &self.members[place];
-            sum = sum + member.vector;
-            magnitudes = magnitudes + Vector::from(<[f32; 3]>::from(member.vector).map(f32::abs));
-            flags |= member.flags;
+        let (mut sum, mut common) = (Vector::splat(Scalar(0.0)), u32::MAX);
+        for member in self.fan.iter().map(|&place| &self.members[place]).filter(|member| member.flags & COLLAPSED == 0)
+        {
+            (sum, common) = (sum + member.vector, common & member.flags);
         }
-        let square = dot(sum, sum).0;
-        let cancels = square < dot(magnitudes, magnitudes).0 / 64.0;
-        if flag::may_oppose(flags) || cancels || !square.is_normal() || self.parts_twins() {
+        let well_behaved = flag::lean_together(common) && self.fan.len() <= LONG && !self.parts_twins(job);
+        if let Some(direction) = quick_direction(sum).filter(|_| well_behaved) {
+            self.fan.iter().for_each(|&place| self.members[place].vector = direction.into());
+        } else {
             self.fan.sort_unstable();
-            return self.exact.sum(job.geometry, &mut self.members, &self.fan);
+            self.exact.sum(job.geometry, &mut self.members, &self.fan);
         }
-        let direction = unit(sum);
-        self.fan.iter().for_each(|&place| self.members[place].vector = direction);
     }
 
     /// Whether the fan holds one twin without the other. Their mean may cancel, which magnifies any rounding.
-    fn parts_twins(&self) -> bool {
+    fn parts_twins(&self, job: &Job) -> bool {
         let parted = |place: usize| {
             self.members
                 .get(place)
                 .is_some_and(|twin| twin.flags & TWIN != 0 && twin.fan != self.members[place - 1].fan)
         };
-        self.fan.iter().any(|&place| parted(place) || parted(place + 1))
+        !job.geometry.quads.is_empty() && self.fan.iter().any(|&place| parted(place) || parted(place + 1))
     }
 
     /// A quad has one tangent at each end of its diagonal, even where its halves are in different fans.
@@ -157,22 +165,11 @@ impl Fans {
     }
 
     fn write(&self, job: &Job, ring: &[u32]) {
-        let tangent = |member: &Member| {
-            if member.fan == NO_FAN {
-                return UNREACHED;
-            }
-            let ([x, y, z], w) = (member.vector.into(), flag::sign(member.flags));
-            if (dot(member.vector, member.vector).0 - 1.0).abs() < 1e-6 {
-                return [x, y, z, w];
-            }
-            let normal = job.geometry.normals.get(job.geometry.vertex_of(member.corner as usize));
-            tangent_along(member.vector, normal.into(), w)
-        };
         if self.members.len() < ring.len() {
             // Corners of degenerate triangles copy the first other corner at their vertex.
-            let first = tangent(&self.members[0]);
+            let first = self.members[0].tangent(job);
             ring.iter().for_each(|&corner| job.corners.set(corner, first));
         }
-        self.members.iter().for_each(|member| job.corners.set(member.corner, tangent(member)));
+        self.members.iter().for_each(|member| job.corners.set(member.corner, member.tangent(job)));
     }
 }

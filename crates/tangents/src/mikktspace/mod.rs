@@ -2,7 +2,8 @@
 //!
 //! 1. `shares` finds each corner's weighted tangent in SIMD, while equal vertices are welded and their rings listed.
 //! 2. `quads` makes the halves of each quad agree on whether they are mirrored.
-//! 3. `fans` adds up the shares of each fan and writes the result over them.
+//! 3. The shares of each fan are added up and the result is written over them: by `plain` for the usual ring, and
+//!    by `fans` for any other.
 //! 4. Rings that mix usable and collapsed UVs wait until `collapsed` has given those triangles a side.
 //!
 //! Each ring is summed by one thread in corner order, so the number of threads changes nothing.
@@ -11,6 +12,7 @@ mod collapsed;
 mod corners;
 mod exact;
 mod fans;
+mod plain;
 mod quads;
 mod shares;
 mod triangle;
@@ -18,7 +20,7 @@ mod triangle;
 use std::borrow::Cow;
 
 use corners::Corners;
-use fans::Fans;
+use fans::{Collapsed, Fans};
 pub use triangle::Triangle;
 
 use crate::Geometry;
@@ -45,17 +47,19 @@ pub fn tangents(geometry: &Geometry) -> Vec<[f32; 4]> {
         let job = Job { geometry, welded: &welded, rings: &rings, corners: &corners };
 
         let quads = geometry.quads;
-        let lopsided = workers.map(quads.len(), BLOCK, |block| quads::prepare(&job, &quads[block])).concat();
-        let waiting = workers.map(rings.vertex_count(), BLOCK, |block| Fans::finish_block(&job, block)).concat();
+        let lopsided = workers.gather(quads.len(), BLOCK, |block| quads::prepare(&job, &quads[block]));
+        let waiting = workers.gather(rings.vertex_count(), BLOCK, |block| {
+            Fans::finish_rings(&job, &plain::finish_rings(&job, block), Collapsed::Undecided)
+        });
         collapsed::take_sides(&job, &waiting);
-        workers.map(waiting.len(), BLOCK, |block| Fans::finish_all(&job, &waiting[block]));
+        workers.gather(waiting.len(), BLOCK, |block| Fans::finish_rings(&job, &waiting[block], Collapsed::Decided));
         lopsided.iter().for_each(|&halves| quads::fill_degenerate_half(&job, halves));
         corners.into_tangents()
     })
 }
 
 fn connect<'a>(geometry: &Geometry<'a>) -> (Cow<'a, [u32]>, Rings) {
-    let weld = Weld::new(geometry.vertex_count(), |vertex| geometry.vertex(vertex));
+    let weld = Weld::new(geometry.vertex_count(), geometry.corner_count(), |vertex| geometry.vertex(vertex));
     let count = weld.count;
     let welded = match geometry.indices {
         Some(indices) => weld.renumber(indices),

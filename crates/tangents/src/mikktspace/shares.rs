@@ -1,17 +1,24 @@
 //! Each corner's share of its fan's tangent: the u direction times the corner's angle, followed by its flags.
 
-use tangentry_lanes::fearless_simd::Simd;
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Level, Number, V3, dispatch};
 
 use super::corners::flag;
+use super::triangle::{Directions, Flattened};
 use super::{BLOCK, Triangle};
 use crate::Geometry;
 use crate::parallel::Workers;
+use crate::vector::{dot, extent};
 
 /// Triangles that are gathered before any is worked on: a multiple of every SIMD width.
-const BATCH: usize = 32;
-/// Just under 1/sqrt 3, which some component of every unit vector reaches.
-const CLEARLY: f32 = 0.57;
+const BATCH: usize = 16;
+/// The part of its largest component by which a direction must lean along an axis. Rounding errors in a sum of
+/// directions that lean together grow by less than 60 times.
+const CLEARLY: f32 = 0.03;
+/// A vector shorter than this loses bits when it is squared.
+const SHORT: f32 = 1e-18;
 /// Whole numbers added to 2^23 appear in the low bits of the sum.
 const FLAG_BASE: f32 = 8_388_608.0;
 
@@ -25,27 +32,52 @@ pub fn of_mesh(geometry: &Geometry, workers: Workers) -> Vec<[f32; 4]> {
 
 #[inline(always)]
 fn of_block<S: Simd>(simd: S, geometry: &Geometry, first: usize, block: &mut [[[f32; 4]; 3]]) {
-    let mut inputs = [[[0.0; BATCH]; 8]; 3];
-    let mut outputs = [[[0.0; BATCH]; 4]; 3];
+    let mut inputs = [[[0.0; 8]; BATCH]; 3];
+    let mut outputs = [[[0.0; 4]; BATCH]; 3];
     for (batch, first) in block.chunks_mut(BATCH).zip((first..).step_by(BATCH)) {
-        for lane in 0..batch.len() {
-            for (rows, vertex) in inputs.iter_mut().zip(geometry.vertices_of(first + lane)) {
-                rows.iter_mut().zip(geometry.vertex(vertex)).for_each(|(row, value)| row[lane] = value);
-            }
+        for (lane, triangle) in (first..first + batch.len()).enumerate() {
+            let [a, b, c] = geometry.vertices_of(triangle);
+            inputs[0][lane] = geometry.vertex(a);
+            inputs[1][lane] = geometry.vertex(b);
+            inputs[2][lane] = geometry.vertex(c);
         }
         for lane in (0..batch.len()).step_by(Lanes::<S>::LEN) {
-            let mut corners = [[Lanes::splat(simd, 0.0); 8]; 3];
-            for (value, row) in corners.as_flattened_mut().iter_mut().zip(inputs.as_flattened()) {
-                *value = Lanes::load(simd, &row[lane..]);
-            }
+            let [a, b, c] = &inputs;
+            let corners = [to_lanes(simd, &a[lane..]), to_lanes(simd, &b[lane..]), to_lanes(simd, &c[lane..])];
             let shares = of_triangle(&Triangle::new(corners, geometry.v_sign));
-            for (value, row) in shares.as_flattened().iter().zip(outputs.as_flattened_mut()) {
-                value.store(&mut row[lane..]);
+            for (share, output) in shares.into_iter().zip(&mut outputs) {
+                from_lanes(share, &mut output[lane..]);
             }
         }
         for (lane, triangle) in batch.iter_mut().enumerate() {
-            triangle.as_flattened_mut().iter_mut().zip(outputs.as_flattened()).for_each(|(to, row)| *to = row[lane]);
+            *triangle = [outputs[0][lane], outputs[1][lane], outputs[2][lane]];
         }
+    }
+}
+
+/// Transposes the first vertices of a slice, one into each lane.
+#[inline(always)]
+fn to_lanes<S: Simd>(simd: S, vertices: &[[f32; 8]]) -> [Lanes<S>; 8] {
+    let mut rows = [Lanes::splat(simd, 0.0); 8];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = Lanes::load(simd, &vertices.as_flattened()[index * Lanes::<S>::LEN..]);
+    }
+    for _ in 0..3 {
+        let mixed = rows;
+        for pair in 0..4 {
+            (rows[pair].0, rows[pair + 4].0) = mixed[2 * pair].0.deinterleave(mixed[2 * pair + 1].0);
+        }
+    }
+    rows
+}
+
+/// Transposes each lane into one of the first shares of a slice.
+#[inline(always)]
+fn from_lanes<S: Simd>([x, y, z, w]: [Lanes<S>; 4], shares: &mut [[f32; 4]]) {
+    let ((xz_low, xz_high), (yw_low, yw_high)) = (x.0.interleave(z.0), y.0.interleave(w.0));
+    let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+    for (index, row) in [a, b, c, d].into_iter().enumerate() {
+        Lanes::<S>(row).store(&mut shares.as_flattened_mut()[index * Lanes::<S>::LEN..]);
     }
 }
 
@@ -53,23 +85,42 @@ fn of_block<S: Simd>(simd: S, geometry: &Geometry, first: usize, block: &mut [[[
 fn of_triangle<F: Number>(triangle: &Triangle<F>) -> [[F; 4]; 3] {
     let (directions, usable) = triangle.directions();
     let area = triangle.uv_area();
-    let zero = area.constant(0.0);
     let mut flags = with_flag(area.constant(FLAG_BASE), triangle.is_degenerate(), flag::DEGENERATE);
     flags = with_flag(flags, !usable, flag::COLLAPSED);
     flags = with_flag(flags, !area.above(0.0), flag::MIRRORED);
-    let mut shares = [[zero; 4]; 3];
-    for (corner, share) in shares.iter_mut().enumerate() {
-        let (flat, cosine) = triangle.at_corner(corner, directions);
-        let weighted = V3::select(usable, flat.u.scale(arccosine(cosine)), V3::splat(zero));
-        let mut headings = flags;
-        for (bit, component) in [flat.u.x, flat.u.y, flat.u.z, flat.v.x, flat.v.y, flat.v.z].into_iter().enumerate() {
-            // NaN sets both bits, which sends the fan to the exact sum.
-            headings = with_flag(headings, !component.below(CLEARLY), flag::POSITIVE << bit);
-            headings = with_flag(headings, !component.above(-CLEARLY), flag::NEGATIVE << bit);
-        }
-        *share = [weighted.x, weighted.y, weighted.z, F::select(usable, headings, flags)];
-    }
-    shares
+    // A loop here is not unrolled, and the corners then wait for each other's square roots.
+    [
+        share(triangle.at_corner(0, directions), flags),
+        share(triangle.at_corner(1, directions), flags),
+        share(triangle.at_corner(2, directions), flags),
+    ]
+}
+
+/// The vector and the leanings of a degenerate or collapsed triangle mean nothing. Any other corner with a vector of
+/// no length has a share that is not finite, which sends its fan to the exact sum.
+#[inline(always)]
+fn share<F: Number>(Flattened { directions: Directions { u, v }, edges }: Flattened<F>, flags: F) -> [F; 4] {
+    let cosine = dot(edges[0].scale(inverse_length(edges[0])), edges[1].scale(inverse_length(edges[1])));
+    let V3 { x, y, z } = u.scale((arccosine(cosine) + cosine * 0.0) * inverse_length(u));
+    [x, y, z, flags + (leans(u, flag::U_LEANS) + leans(v, flag::V_LEANS))]
+}
+
+#[inline(always)]
+fn inverse_length<F: Number>(vector: V3<F>) -> F {
+    dot(vector, vector).sqrt().recip()
+}
+
+/// The six flags of a direction, from `first` up.
+#[inline(always)]
+fn leans<F: Number>(direction: V3<F>, first: u32) -> F {
+    let bound = extent(direction) * CLEARLY + SHORT;
+    lean(direction.x, bound, first) + lean(direction.y, bound, first << 2) + lean(direction.z, bound, first << 4)
+}
+
+#[inline(always)]
+fn lean<F: Number>(component: F, bound: F, first: u32) -> F {
+    let flag = F::select(component.above(0.0), bound.constant(first as f32), bound.constant((first << 1) as f32));
+    F::select(bound.less(component.abs()), flag, bound.constant(0.0))
 }
 
 #[inline(always)]
@@ -80,13 +131,10 @@ fn with_flag<F: Number>(flags: F, set: F::Mask, flag: u32) -> F {
 /// Abramowitz and Stegun, formula 4.4.46: good to the last bit or two.
 #[inline(always)]
 fn arccosine<F: Number>(cosine: F) -> F {
-    const TERMS: [f64; 7] =
-        [0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874, -0.2145988016, 1.5707963050];
     let x = F::select(cosine.abs().below(1.0), cosine.abs(), cosine.constant(1.0));
-    let mut sum = x.constant(-0.001_262_491_1);
-    for term in TERMS {
-        sum = sum * x + term as f32;
-    }
-    let acute = sum * x.complement().sqrt();
-    F::select(cosine.below(0.0), -acute + std::f32::consts::PI, acute)
+    let square = x * x;
+    let low = (x * -0.214_598_8 + FRAC_PI_2) + (x * -0.050_174_303 + 0.088_978_99) * square;
+    let high = (x * -0.017_088_126 + 0.030_891_88) + (x * -0.001_262_491_1 + 0.006_670_09) * square;
+    let acute = (low + high * (square * square)) * x.complement().sqrt();
+    F::select(cosine.below(0.0), -acute + PI, acute)
 }

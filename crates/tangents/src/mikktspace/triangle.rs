@@ -13,17 +13,26 @@ pub struct Triangle<F> {
     uv_edges: [[F; 2]; 2],
 }
 
-/// The unit directions in which u and v grow.
+/// The directions in which u and v grow.
 #[derive(Clone, Copy)]
 pub struct Directions<F> {
     pub u: V3<F>,
     pub v: V3<F>,
 }
 
+/// A triangle as seen along the normal of one corner. None of these vectors has unit length.
+pub struct Flattened<F> {
+    pub directions: Directions<F>,
+    /// The two edges that leave the corner.
+    pub edges: [V3<F>; 2],
+}
+
 impl Triangle<Scalar> {
-    #[inline]
+    #[inline(always)]
     pub fn load(geometry: &Geometry, triangle: usize) -> Self {
-        Self::new(geometry.vertices_of(triangle).map(|vertex| geometry.vertex(vertex).map(Scalar)), geometry.v_sign)
+        let [a, b, c] = geometry.vertices_of(triangle);
+        let corners = [geometry.vertex(a).map(Scalar), geometry.vertex(b).map(Scalar), geometry.vertex(c).map(Scalar)];
+        Self::new(corners, geometry.v_sign)
     }
 }
 
@@ -59,23 +68,27 @@ impl<F: Number> Triangle<F> {
         !(extent(b - a).above(0.0) & extent(c - a).above(0.0) & extent(c - b).above(0.0))
     }
 
-    /// The directions over the whole triangle, and whether it has any.
+    /// The unit directions over the whole triangle, and whether it has any.
     #[inline(always)]
     pub fn directions(&self) -> (Directions<F>, F::Mask) {
         const TINY: f32 = f32::MIN_POSITIVE;
         let (area, (u, v)) = (self.uv_area(), self.scaled_derivatives());
         let (u_length, v_length) = (dot(u, u).sqrt(), dot(v, v).sqrt());
         let sign = F::select(area.above(0.0), area.constant(1.0), area.constant(-1.0));
-        let usable = area.abs().above(TINY) & (u_length / area.abs()).above(TINY) & (v_length / area.abs()).above(TINY);
+        // The derivatives themselves, which are these lengths over the area, must not be tiny either.
+        let size = area.abs();
+        let usable = size.above(TINY) & size.less(u_length * TINY.recip()) & size.less(v_length * TINY.recip());
         (Directions { u: u.scale(sign / u_length), v: v.scale(sign / v_length) }, usable)
     }
 
-    /// The directions, and the cosine of a corner's angle, in the plane of that corner's normal.
+    /// The triangle in the plane of one corner's normal.
     #[inline(always)]
-    pub fn at_corner(&self, corner: usize, directions: Directions<F>) -> (Directions<F>, F) {
+    pub fn at_corner(&self, corner: usize, Directions { u, v }: Directions<F>) -> Flattened<F> {
         let (normal, position) = (self.normals[corner], self.positions[corner]);
-        let after = flatten(self.positions[(corner + 1) % 3] - position, normal);
-        let before = flatten(self.positions[(corner + 2) % 3] - position, normal);
-        (Directions { u: flatten(directions.u, normal), v: flatten(directions.v, normal) }, dot(after, before))
+        let (after, before) = (self.positions[(corner + 1) % 3], self.positions[(corner + 2) % 3]);
+        Flattened {
+            directions: Directions { u: flatten(u, normal), v: flatten(v, normal) },
+            edges: [flatten(after - position, normal), flatten(before - position, normal)],
+        }
     }
 }

@@ -5,8 +5,9 @@ use std::ops::Range;
 /// The corners at each vertex, in ascending order.
 #[derive(Clone, Debug)]
 pub struct Rings {
-    starts: Vec<u32>,
-    corners: Vec<u32>,
+    /// Where each ring starts and the last one ends, followed by the rings.
+    data: Vec<u32>,
+    vertex_count: usize,
 }
 
 impl Rings {
@@ -16,22 +17,22 @@ impl Rings {
     ///
     /// If an index is not below `vertex_count`.
     pub fn new(indices: &[u32], vertex_count: usize) -> Self {
-        let mut starts = vec![0u32; vertex_count + 1];
+        let mut data = vec![0u32; vertex_count + 1 + indices.len()];
+        let (starts, corners) = data.split_at_mut(vertex_count + 1);
         let cursors = &mut starts[1..];
         indices.iter().for_each(|&vertex| cursors[vertex as usize] += 1);
         cursors.iter_mut().fold(0, |start, cursor| start + std::mem::replace(cursor, start));
-        let mut corners = vec![0; indices.len()];
         for (corner, &vertex) in indices.iter().enumerate() {
             let cursor = &mut cursors[vertex as usize];
             corners[*cursor as usize] = corner as u32;
             *cursor += 1;
         }
-        Self { starts, corners }
+        Self { data, vertex_count }
     }
 
     /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
-        self.starts.len() - 1
+        self.vertex_count
     }
 
     /// The corners at one vertex.
@@ -43,7 +44,8 @@ impl Rings {
     /// The rings of several vertices, end to end.
     #[inline(always)]
     pub fn of_all(&self, vertices: Range<usize>) -> &[u32] {
-        &self.corners[self.starts[vertices.start] as usize..self.starts[vertices.end] as usize]
+        let (starts, corners) = self.data.split_at(self.vertex_count + 1);
+        &corners[starts[vertices.start] as usize..starts[vertices.end] as usize]
     }
 }
 

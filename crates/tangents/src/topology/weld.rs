@@ -2,9 +2,22 @@
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
 
 /// Vertices whose table slots are fetched together, so that the cache misses overlap.
-const BATCH: usize = 64;
+const BATCH: usize = 32;
+/// A table of up to this many slots stays in the cache, and is made roomy to spare probes.
+const CACHED: usize = 1 << 15;
+/// The most vertices for which comparing every pair beats hashing.
+const FEW: usize = 6;
+const EMPTY: u32 = u32::MAX;
+
+/// The factors of a multilinear hash. They are random so that no mesh is slow in every process; results never
+/// depend on them.
+static FACTORS: LazyLock<[u64; 8]> = LazyLock::new(|| {
+    let state = RandomState::new();
+    std::array::from_fn(|index| state.hash_one(index) | 1)
+});
 
 /// A numbering in which equal vertices share a number.
 #[derive(Clone, Debug)]
@@ -16,38 +29,47 @@ pub struct Weld {
 }
 
 impl Weld {
-    /// Welds the vertices `0..len` whose `key`s are equal. Zeros of either sign are equal, and so are like NaNs.
+    /// Welds the vertices `0..len` whose `key`s, of at most eight numbers, are equal. Zeros of either sign are equal,
+    /// and so are like NaNs. The mesh's number of `corners` is a hint of how many vertices will remain.
     #[inline]
-    pub fn new<const N: usize>(len: usize, key: impl Fn(usize) -> [f32; N]) -> Self {
+    pub fn new<const N: usize>(len: usize, corners: usize, key: impl Fn(usize) -> [f32; N]) -> Self {
         // Adding zero turns -0 into +0.
         let bits = |vertex: usize| key(vertex).map(|value| (value + 0.0).to_bits());
-        let hasher = Hasher::<N>::random();
-        // A slot is zero, or holds a vertex plus one in its low bits and some of its hash in the rest.
-        let mut slots = vec![0u32; (len + len / 3 + 1).next_power_of_two()];
-        let (slot_mask, vertex_mask) = (slots.len() - 1, ((len as u64 + 1).next_power_of_two() - 1) as u32);
-        let (mut numbers, mut count) = (vec![0; len], 0);
+        if len <= FEW { Self::by_search(len, bits) } else { Self::by_hash(len, corners, bits) }
+    }
+
+    fn by_hash<const N: usize>(len: usize, corners: usize, bits: impl Fn(usize) -> [u32; N]) -> Self {
+        let factors: [u64; N] = std::array::from_fn(|index| FACTORS[index]);
+        // In unindexed triangles most vertices are repeats, and a table for all of them would mostly miss the cache.
+        let mut table = Table::new(if len == corners { len / 4 } else { len }, len);
+        let (mut numbers, mut count) = (Vec::with_capacity(len), 0);
         let mut hashes = [0; BATCH];
         for start in (0..len).step_by(BATCH) {
             let batch = start..len.min(start + BATCH);
-            batch.clone().zip(&mut hashes).for_each(|(vertex, hash)| *hash = hasher.hash(bits(vertex)));
-            std::hint::black_box(hashes.iter().fold(0, |all, &hash| all | slots[hash as usize & slot_mask]));
+            if table.capacity() < count as usize + batch.len() {
+                table = Table::new(len, len);
+                firsts(&numbers).for_each(|vertex| _ = table.find(vertex, hash(factors, bits(vertex)), |_| false));
+            }
+            batch.clone().zip(&mut hashes).for_each(|(vertex, to)| *to = hash(factors, bits(vertex)));
+            table.prefetch(&hashes);
             for (vertex, &hash) in batch.zip(&hashes) {
-                let (mut slot, tag) = (hash as usize & slot_mask, (hash >> 32) as u32 & !vertex_mask);
-                numbers[vertex] = loop {
-                    if slots[slot] == 0 {
-                        slots[slot] = tag | (vertex as u32 + 1);
-                        count += 1;
-                        break count - 1;
-                    }
-                    let other = (slots[slot] & vertex_mask) as usize - 1;
-                    if slots[slot] & !vertex_mask == tag && bits(other) == bits(vertex) {
-                        break numbers[other];
-                    }
-                    slot = (slot + 1) & slot_mask;
-                };
+                let same = table.find(vertex, hash, |other| bits(other) == bits(vertex));
+                numbers.push(same.map_or(count, |other| numbers[other]));
+                count += u32::from(same.is_none());
             }
         }
         Self { numbers, count: count as usize }
+    }
+
+    fn by_search<const N: usize>(len: usize, bits: impl Fn(usize) -> [u32; N]) -> Self {
+        let (mut numbers, mut count) = (Vec::with_capacity(len), 0);
+        for vertex in 0..len {
+            let key = bits(vertex);
+            let same = (0..vertex).find(|&other| bits(other).into_iter().eq(key));
+            numbers.push(same.map_or(count as u32, |other| numbers[other]));
+            count += usize::from(same.is_none());
+        }
+        Self { numbers, count }
     }
 
     /// Indices in the new numbering; borrowed if no vertices were equal.
@@ -59,19 +81,61 @@ impl Weld {
     }
 }
 
-/// A multilinear hash. Its factors are random so that no mesh is slow on every run; results never depend on them.
-struct Hasher<const N: usize>([u64; N]);
+/// The first vertex with each number.
+fn firsts(numbers: &[u32]) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    (0..numbers.len()).filter(move |&vertex| {
+        let is_first = numbers[vertex] == next;
+        next += u32::from(is_first);
+        is_first
+    })
+}
 
-impl<const N: usize> Hasher<N> {
-    fn random() -> Self {
-        let state = RandomState::new();
-        Self(std::array::from_fn(|index| state.hash_one(index) | 1))
+/// An open-addressed set of vertices. A slot holds a vertex in its low bits and some of its hash in the rest.
+struct Table {
+    slots: Vec<u32>,
+    vertex_mask: u32,
+}
+
+impl Table {
+    /// Room for `capacity` vertices that are all below `len`.
+    fn new(capacity: usize, len: usize) -> Self {
+        let slots = (capacity + capacity / 3 + 1).max(CACHED.min(4 * len)).next_power_of_two();
+        Self { slots: vec![EMPTY; slots], vertex_mask: ((len as u64 + 1).next_power_of_two() - 1) as u32 }
+    }
+
+    fn capacity(&self) -> usize {
+        self.slots.len() / 4 * 3
     }
 
     #[inline(always)]
-    fn hash(&self, words: [u32; N]) -> u64 {
-        let sum = (0..N).fold(0u64, |sum, index| sum.wrapping_add(self.0[index].wrapping_mul(words[index].into())));
-        let mixed = (sum ^ (sum >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        mixed ^ (mixed >> 32)
+    fn prefetch(&self, hashes: &[u64]) {
+        if self.slots.len() > CACHED {
+            let slots = hashes.iter().map(|&hash| self.slots[hash as usize & (self.slots.len() - 1)]);
+            std::hint::black_box(slots.fold(0, |all, slot| all | slot));
+        }
     }
+
+    /// The vertex in the set that `is_same` accepts. If there is none, `vertex` is added.
+    #[inline(always)]
+    fn find(&mut self, vertex: usize, hash: u64, is_same: impl Fn(usize) -> bool) -> Option<usize> {
+        let (slot_mask, tag) = (self.slots.len() - 1, (hash >> 32) as u32 & !self.vertex_mask);
+        let mut slot = hash as usize & slot_mask;
+        while self.slots[slot] != EMPTY {
+            let other = (self.slots[slot] & self.vertex_mask) as usize;
+            if self.slots[slot] & !self.vertex_mask == tag && is_same(other) {
+                return Some(other);
+            }
+            slot = (slot + 1) & slot_mask;
+        }
+        self.slots[slot] = tag | vertex as u32;
+        None
+    }
+}
+
+#[inline(always)]
+fn hash<const N: usize>(factors: [u64; N], words: [u32; N]) -> u64 {
+    let sum = (0..N).fold(0u64, |sum, index| sum.wrapping_add(factors[index].wrapping_mul(words[index].into())));
+    let mixed = (sum ^ (sum >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    mixed ^ (mixed >> 32)
 }

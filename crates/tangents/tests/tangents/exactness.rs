@@ -1,5 +1,8 @@
 //! MikkTSpace against the C reference.
 
+use std::hash::{DefaultHasher, Hasher};
+use std::process::Command;
+
 use proptest::prelude::*;
 use tangentry_tangents::Method;
 use tangentry_testing::{degrees_between, seeded};
@@ -81,6 +84,34 @@ fn a_mesh_large_enough_for_threads_matches_on_any_number_of_them() {
         })
     });
     assert!(one == two && one == seven);
+}
+
+/// A process picks its instruction set once, so the test runs itself again for each.
+#[test]
+fn every_simd_width_gives_the_same_bits() {
+    let tangents = sheet(21, |cell| cell % 3 == 0).tangents(Method::MikkTSpace);
+    let mut hasher = DefaultHasher::new();
+    tangents.as_flattened().iter().for_each(|value| hasher.write_u32(value.to_bits()));
+    let digest = hasher.finish().to_string();
+    if let Ok(expected) = std::env::var("EXPECTED_DIGEST") {
+        return assert_eq!(digest, expected);
+    }
+    for level in tangentry_lanes::Level::all() {
+        let mut test = Command::new(std::env::current_exe().unwrap());
+        test.arg("every_simd_width").env("TANGENTRY_SIMD", level.name()).env("EXPECTED_DIGEST", &digest);
+        let report = String::from_utf8(test.output().unwrap().stdout).unwrap();
+        assert!(report.contains("ok. 1 passed"), "{}: {report}", level.name());
+    }
+}
+
+#[test]
+fn a_large_unindexed_mesh_matches_however_many_of_its_vertices_weld() {
+    let mut mesh = sheet(100, |_| false).unwelded();
+    compare(&mesh);
+    for (vertex, uv) in mesh.uvs.iter_mut().enumerate() {
+        uv[0] += (vertex / 6) as f32;
+    }
+    compare(&mesh);
 }
 
 /// A quadratic step would take minutes on either mesh.

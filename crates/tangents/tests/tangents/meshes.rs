@@ -10,16 +10,6 @@ use tangentry_tangents::{Geometry, Method};
 use crate::reference::Polygons;
 
 impl Polygons {
-    /// The indices of the triangles, and the first triangle of each quad.
-    pub fn triangulate(&self) -> (Vec<u32>, Vec<u32>) {
-        let (mut indices, mut quads) = (Vec::new(), Vec::new());
-        for face in &self.faces {
-            quads.extend((face.len() == 4).then_some(indices.len() as u32 / 3));
-            indices.extend(self.triangles_of(face).iter().flatten().map(|&corner| face[corner]));
-        }
-        (indices, quads)
-    }
-
     pub fn geometry(&self) -> Geometry<'_> {
         Geometry::new(&self.positions, &self.normals, &self.uvs)
     }

@@ -17,9 +17,19 @@ pub struct Polygons {
 
 impl Polygons {
     /// The corner numbers of each triangle of a face.
-    pub fn triangles_of(&self, face: &[u32]) -> Vec<[usize; 3]> {
+    fn triangles_of(&self, face: &[u32]) -> Vec<[usize; 3]> {
         let Ok(quad) = <[u32; 4]>::try_from(face) else { return vec![[0, 1, 2]] };
         split_quad(quad.map(|v| self.positions[v as usize]), quad.map(|v| self.uvs[v as usize])).to_vec()
+    }
+
+    /// The indices of the triangles, and the first triangle of each quad.
+    pub fn triangulate(&self) -> (Vec<u32>, Vec<u32>) {
+        let (mut indices, mut quads) = (Vec::new(), Vec::new());
+        for face in &self.faces {
+            quads.extend((face.len() == 4).then_some(indices.len() as u32 / 3));
+            indices.extend(self.triangles_of(face).iter().flatten().map(|&corner| face[corner]));
+        }
+        (indices, quads)
     }
 
     /// The reference's tangent at each corner of each triangle.
