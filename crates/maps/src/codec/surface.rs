@@ -52,7 +52,7 @@ pub(super) fn decode(data: &[u8], format: dds::Format, width: usize, height: usi
     Ok(image)
 }
 
-fn has_two_channels(format: dds::Format) -> bool {
+pub(super) fn has_two_channels(format: dds::Format) -> bool {
     use dds::Format::*;
     matches!(
         format,

@@ -119,6 +119,10 @@ impl Contents {
         format!("{:?}", self.format)
     }
 
+    pub fn has_two_channels(&self) -> bool {
+        surface::has_two_channels(self.format)
+    }
+
     pub fn is_compressed(&self) -> bool {
         matches!(::dds::PixelInfo::from(self.format), ::dds::PixelInfo::Block(_))
     }

@@ -34,7 +34,7 @@ impl FromHeight {
             bits: saving.bits_for(report.format, Depth::U8),
             ..self.0
         };
-        (report.to, report.edges, report.depth) = (Some(options.green), Some(options.edges), Some(options.depth));
+        (report.to, report.edges) = (Some(options.green), Some(options.edges));
         Made::new(to_normals(&input.image, &options), Some(Packing::Rgb))
     }
 }

@@ -8,7 +8,7 @@ use super::plan::list_images;
 use super::report::lossy;
 use super::{Basis, Input, Outcome, Reading, Warning, in_parallel};
 use crate::evidence::{Kind, Survey, tiles};
-use crate::{Depth, Error, Format, Green};
+use crate::{Depth, Error, Format, Green, Packing};
 
 /// What an image file holds.
 #[derive(Clone, Debug, serde::Serialize)]
@@ -52,6 +52,7 @@ pub fn info(path: &Path, limits: &Limits) -> Result<Info, Error> {
     let mut warnings = Vec::from_iter(survey.curve.map(|curve| Warning::CurveNotUndone { curve }));
     let decide = || Reading::default().convention(&image, survey.packing, &name, &mut warnings);
     let convention = (survey.kind == Kind::Tangent).then(decide).flatten();
+    let has_two_channels = texture.as_ref().is_some_and(|texture| texture.has_two_channels());
     Ok(Info {
         path: path.into(),
         format,
@@ -61,7 +62,7 @@ pub fn info(path: &Path, limits: &Limits) -> Result<Info, Error> {
         bits: image.depth(),
         encoding: texture.as_ref().map(|texture| texture.encoding()),
         levels: texture.map_or(1, |texture| texture.levels),
-        survey,
+        survey: Survey { packing: if has_two_channels { Packing::TwoChannel } else { survey.packing }, ..survey },
         green: convention.map(|convention| convention.green),
         basis: convention.map(|convention| convention.basis),
         confidence: convention.and_then(|convention| convention.confidence).unwrap_or(0.0),

@@ -4,6 +4,7 @@ mod console;
 mod demo;
 pub(crate) mod flags;
 mod input;
+mod map;
 mod render;
 mod tangents;
 
@@ -37,6 +38,7 @@ struct Cli {
 enum Command {
     Render(Box<render::Args>),
     Demo(demo::Args),
+    Map(Box<map::Args>),
     Tangents(tangents::Args),
 }
 
@@ -63,6 +65,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     }
     match cli.command {
         Some(Command::Demo(args)) => demo::run(args, console),
+        Some(Command::Map(args)) => map::run(*args, console),
         Some(Command::Render(args)) => render::run(*args, console),
         Some(Command::Tangents(args)) => tangents::run(args, console),
         None => render::gallery("there is no display", console),
