@@ -1,0 +1,107 @@
+"""What the benchmarks share: where things are, timing whole processes in turn, and the rows of the table."""
+
+import functools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPUS = Path(os.environ.get("TANGENTRY_CORPUS", ROOT.parent / "shared/data"))
+PEERS = Path(os.environ.get("TANGENTRY_PEERS", CORPUS.parent / "peers"))
+SCRATCH = ROOT / "target/bench"
+HEADER = "| Job | Tangentry | Peer | Peer's time | Ratio | Notes |\n|---|--:|---|--:|--:|---|"
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One job's time in seconds, beside a peer's if it has one."""
+
+    job: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float | None = None
+    notes: str = ""
+
+    def markdown(self) -> str:
+        """Return the row of the table."""
+        theirs = self.peer_seconds
+        peer = [duration(theirs), f"{theirs / self.seconds:.1f}×"] if theirs else ["", ""]
+        return "| " + " | ".join([self.job, duration(self.seconds), self.peer, *peer, self.notes]) + " |"
+
+
+@dataclass(frozen=True, order=True)
+class Run:
+    """A whole process's wall time and peak resident memory."""
+
+    seconds: float
+    mebibytes: float
+
+    @property
+    def memory(self) -> str:
+        """Return the peak memory as text."""
+        return f"{self.mebibytes:.0f} MiB"
+
+
+def duration(seconds: float) -> str:
+    """Return a time with three significant digits."""
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def output(command: Command, environment: Mapping[str, str] | None = None) -> str:
+    """Run a command in the repository's root and return what it printed."""
+    variables = {**os.environ, "TANGENTRY_CORPUS": str(CORPUS), **(environment or {})}
+    return subprocess.run(command, cwd=ROOT, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def built(*arguments: str) -> Path:
+    """Build one target in release mode, as `cargo build` would with these arguments, and return its program."""
+    lines = output(["cargo", "build", "--release", "--quiet", "--message-format=json", *arguments]).splitlines()
+    wanted = "bench" if "--bench" in arguments else "bin"
+    messages = (json.loads(line) for line in lines)
+    return next(Path(m["executable"]) for m in messages if m.get("executable") and wanted in m["target"]["kind"])
+
+
+@functools.cache
+def tangentry() -> Path:
+    """Return the command: the one that TANGENTRY_COMMAND names, or a fresh release build."""
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    return Path(os.environ.get("TANGENTRY_COMMAND") or built("--bin", "tangentry"))
+
+
+def peer(script: str, *arguments: str | Path) -> Command:
+    """Return the command that runs one of the peers' scripts."""
+    return [sys.executable, PEERS / script, *arguments]
+
+
+@functools.cache
+def inputs() -> Path:
+    """Return the folder of the peers' generated inputs, which are made once."""
+    folder = Path(os.environ.get("TANGENTRY_BENCH_INPUTS", SCRATCH / "inputs"))
+    if not (folder / "normal.png").exists():
+        output(peer("make_inputs.py", folder))
+    return folder
+
+
+def run(command: Command, accepted: Sequence[int] = (0,)) -> Run:
+    """Time one process. GNU time reads its memory, since a child of this process would inherit our peak."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        start = time.perf_counter()
+        result = subprocess.run(["time", "-qf%M", "-o", report.name, *command], capture_output=True, check=False)
+        seconds = time.perf_counter() - start
+        if result.returncode not in accepted:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{result.stderr.decode(errors='replace')}")
+        return Run(seconds, int(report.read()) / 1024)
+
+
+def race(*commands: Command, rounds: int = 5) -> list[Run]:
+    """Run the commands in turn, several times over, and return the quickest run of each."""
+    runs = [[run(command) for command in commands] for _ in range(rounds)]
+    return [min(of_one) for of_one in zip(*runs, strict=True)]

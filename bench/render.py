@@ -1,0 +1,75 @@
+"""Rendering: a whole process beside F3D, steady frames beside llvmpipe, a GPU's frames, and a very large mesh."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from bench.harness import CORPUS, SCRATCH, Row, built, output, peer, race, run, tangentry
+
+HELMET = CORPUS / "models/FlightHelmet/FlightHelmet.gltf"
+
+
+def whole_process() -> Iterator[Row]:
+    """Time FlightHelmet to a PNG. Debian's F3D needs a display, whose start is counted as users pay for it."""
+    picture = SCRATCH / "helmet.png"
+    ours, debian, wheel = race(
+        [tangentry(), "render", HELMET, "-o", picture],
+        ["xvfb-run", "-a", "f3d", HELMET, "--resolution=1920,1080", f"--output={SCRATCH / 'f3d.png'}"],
+        peer("f3d_render.py", HELMET, SCRATCH / "f3d.png"),
+    )
+    name, fastest = min(("F3D, Debian's", debian), ("F3D, PyPI's", wheel), key=lambda named: named[1])
+    yield Row("FlightHelmet to a 1080p PNG, whole process", ours.seconds, name, fastest.seconds, ours.memory)
+
+
+def steady_frames(frames: Path) -> Iterator[Row]:
+    """Time the two views of the llvmpipe script at the best instruction set and at AVX2."""
+    for line in output(peer("llvmpipe_frame.py", HELMET)).splitlines():
+        view = json.loads(line)
+        camera = [str(number) for number in (*view["eye"], *view["target"], view["fov"])]
+        results = [output([frames, "blinn-phong", HELMET, *camera], {"TANGENTRY_SIMD": level}) for level in ("", "avx2")]
+        for name, seconds in dict(result.strip().split("\t") for result in results).items():
+            job = f"Steady 1080p frame, {view['cover']:.0%} covered, {name}"
+            yield Row(job, float(seconds), "llvmpipe", view["ms"] / 1e3)
+
+
+def gpu_frames(frames: Path) -> Iterator[Row]:
+    """Time 4K frames on a hardware GPU. Without one there are no rows."""
+    for line in output([frames, "gpu", HELMET]).splitlines():
+        job, seconds = line.split("\t")
+        yield Row(job, float(seconds))
+
+
+def write_terrain(path: Path, across: int, down: int) -> None:
+    """Write a wavy grid of `2 * across * down` triangles as a binary PLY without normals."""
+    x, z = np.meshgrid(np.linspace(-1, 1, across + 1), np.linspace(-1, 1, down + 1))
+    points = np.stack([x, 0.05 * np.sin(20 * x) * np.cos(17 * z), z], -1).astype("<f4")
+    first = (np.arange(down)[:, None] * (across + 1) + np.arange(across)).ravel()
+    faces = np.zeros(2 * len(first), [("count", "u1"), ("index", "<i4", 3)])
+    faces["count"] = 3
+    faces["index"] = (first[:, None] + [0, across + 1, 1, 1, across + 1, across + 2]).reshape(-1, 3)
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {x.size}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"element face {len(faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    path.write_bytes(header.encode() + points.tobytes() + faces.tobytes())
+
+
+def large_meshes() -> Iterator[Row]:
+    """Time a mesh and one ten times as large."""
+    for millions, across, down in (1, 1000, 500), (10, 2500, 2000):
+        mesh = SCRATCH / "terrain.ply"
+        write_terrain(mesh, across, down)
+        ours = run([tangentry(), "render", mesh, "-o", SCRATCH / "terrain.png"])
+        yield Row(f"PLY of {millions}M triangles to a 1080p PNG, whole process", ours.seconds, notes=ours.memory)
+
+
+def rows() -> Iterator[Row]:
+    """Yield every row."""
+    frames = built("--bench", "frames")
+    yield from whole_process()
+    yield from steady_frames(frames)
+    yield from gpu_frames(frames)
+    yield from large_meshes()
