@@ -34,7 +34,7 @@ impl Mesh {
     /// The islands of one UV set, or `None` without it.
     pub fn islands(&self, uv_set: usize) -> Option<Islands> {
         let uvs = self.uv_set(uv_set)?;
-        let weld = Weld::new(self.positions.len(), |vertex| {
+        let weld = Weld::new(self.positions.len(), self.indices.len(), |vertex| {
             let ([x, y, z], [u, v]) = (self.positions[vertex], uvs[vertex]);
             [x, y, z, u, v]
         });
@@ -79,7 +79,7 @@ impl Mesh {
 
     /// Visits each edge once, with the corner that stands for it on either side.
     fn for_each_edge(&self, mut visit: impl FnMut((u32, Option<u32>))) {
-        let weld = Weld::new(self.positions.len(), |vertex| self.positions[vertex]);
+        let weld = Weld::new(self.positions.len(), self.indices.len(), |vertex| self.positions[vertex]);
         let welded = weld.renumber(&self.indices);
         let rings = Rings::new(&welded, weld.count);
         let (mut links, mut ends) = (Links::default(), Vec::new());
