@@ -12,7 +12,7 @@ use super::noise::{fractal, noise, ramp};
 const SUN: Vec3 = Vec3::new(-0.8, 0.28, 0.530_66);
 
 /// Ranges of mountains from far to near: their height, the cells of their outline, and how clear the air is.
-const RANGES: [(f32, i32, f32); 3] = [(0.15, 16, 0.45), (0.085, 16, 0.72), (0.035, 32, 0.9)];
+const RANGES: [(f32, i32, f32); 3] = [(0.085, 16, 0.3), (0.045, 32, 0.55), (0.016, 32, 0.75)];
 
 /// Samples of the skyline round the horizon.
 const BEARINGS: usize = 4096;
@@ -20,19 +20,21 @@ const BEARINGS: usize = 4096;
 /// The sky as a display shows it, sharp enough for a background.
 pub fn display_strip() -> Image {
     // A soft shoulder, then a square root for the display's curve.
-    strip(512, Depth::U8, |radiance| (radiance / (1.0 + radiance * radiance).map(f32::sqrt)).map(f32::sqrt))
+    strip(640, Depth::U8, 1.2, |radiance| (radiance / (1.0 + radiance * radiance).map(f32::sqrt)).map(f32::sqrt))
 }
 
-/// The sky in linear light.
+/// The sky in linear light, a little out of focus.
 pub fn radiance_strip() -> Image {
-    strip(256, Depth::F32, |radiance| radiance)
+    strip(320, Depth::F32, 2.2, |radiance| radiance)
 }
 
-fn strip(side: usize, depth: Depth, store: impl Fn(Vec3) -> Vec3 + Sync) -> Image {
+/// `softness` is the width of the skyline's edge in texels.
+fn strip(side: usize, depth: Depth, softness: f32, store: impl Fn(Vec3) -> Vec3 + Sync) -> Image {
     let skylines: Vec<[f32; 3]> = (0..=BEARINGS).map(|step| skyline(step as f32 / BEARINGS as f32)).collect();
     Image::from_fn(6 * side, side, depth, |x, y| {
         let [u, v] = [x % side, y].map(|index| CubeMap::texel_center(index, side));
-        store(radiance(CubeMap::direction(x / side, u, v).normalize(), &skylines, 1.0 / side as f32)).to_array()
+        store(radiance(CubeMap::direction(x / side, u, v).normalize(), &skylines, softness * 2.0 / side as f32))
+            .to_array()
     })
 }
 
@@ -56,22 +58,22 @@ fn radiance(direction: Vec3, skylines: &[[f32; 3]], blur: f32) -> Vec3 {
     // The lake mirrors it all, less so the more steeply it is seen.
     let dip = -direction.y;
     let on_water = Vec2::new(direction.x, direction.z) / (dip + 0.03);
-    let ripple = noise(on_water * Vec2::new(0.06, 0.11), 128, 50) * 0.016 * ramp(0.0, 0.25, dip);
-    let mirrored = above_water(direction.with_y((dip + ripple).max(0.0)), skylines, blur * 2.0);
-    Vec3::new(0.008, 0.03, 0.045).lerp(mirrored, 0.16 + 0.64 * (1.0 - dip).powi(3))
+    let ripple = noise(on_water * Vec2::new(0.06, 0.11), 128, 50) * 0.016 * ramp(0.04, 0.4, dip);
+    let mirrored = above_water(direction.with_y((dip + ripple).max(0.0)), skylines, blur * 1.3);
+    Vec3::new(0.008, 0.03, 0.045).lerp(mirrored, 0.16 + 0.7 * (1.0 - dip).powi(3))
 }
 
 fn above_water(direction: Vec3, skylines: &[[f32; 3]], blur: f32) -> Vec3 {
     let sunward = direction.dot(SUN).min(1.0) * 0.5 + 0.5;
-    let horizon = Vec3::new(0.95, 0.62, 0.52).lerp(Vec3::new(1.9, 1.0, 0.38), sunward * sunward);
+    let horizon = Vec3::new(1.15, 0.62, 0.46).lerp(Vec3::new(2.0, 0.95, 0.3), sunward * sunward);
     let mut color = sky(direction, sunward, horizon);
-    if direction.y < 0.3 {
+    if direction.y < 0.16 {
         let place = (direction.z.atan2(direction.x) / TAU + 0.5) * BEARINGS as f32;
         let step = (place as usize).min(BEARINGS - 1);
         let crests = Vec3::from(skylines[step]).lerp(skylines[step + 1].into(), place - step as f32);
         for (crest, (height, _, clearness)) in crests.to_array().into_iter().zip(RANGES) {
-            let mist = 0.3 * ramp(height, -0.3 * height, direction.y) * (1.2 - clearness);
-            let slope = Vec3::new(0.16, 0.2, 0.36).lerp(Vec3::new(0.008, 0.02, 0.035), ramp(0.3, 1.0, clearness));
+            let mist = 0.2 * ramp(height, -0.3 * height, direction.y) * (1.0 - clearness);
+            let slope = Vec3::new(0.15, 0.22, 0.46).lerp(Vec3::new(0.02, 0.05, 0.11), ramp(0.3, 1.0, clearness));
             let hazy = slope.lerp(horizon, mist + 0.3 * (1.0 - clearness).powi(2));
             color = color.lerp(hazy, ramp(crest + blur, crest - blur, direction.y));
         }
@@ -89,6 +91,6 @@ fn sky(direction: Vec3, sunward: f32, horizon: Vec3) -> Vec3 {
     let cloud = fractal(overhead, 8, 5, 60);
     let lit = Vec3::new(1.05, 0.8, 0.72).lerp(Vec3::new(2.0, 1.4, 0.85), sunward.powi(4));
     let cloud_color = lit.lerp(Vec3::new(0.4, 0.38, 0.5), ramp(0.25, 1.0, cloud)) + glow;
-    let cover = 0.9 * ramp(0.0, 0.5, cloud) * ramp(0.04, 0.3, direction.y);
+    let cover = 0.9 * ramp(0.0, 0.5, cloud) * ramp(0.07, 0.3, direction.y);
     clear.lerp(cloud_color, cover) + Vec3::new(24.0, 19.0, 12.0) * ramp(0.9996, 0.9998, sunward)
 }

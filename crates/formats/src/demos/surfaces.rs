@@ -37,7 +37,7 @@ pub fn bricks(uv: Vec2) -> Surface {
     let mortar = 0.15 + 0.04 * grain;
     let rise = 1.0 - (1.0 - (inside / 0.013).clamp(0.0, 1.0)).powi(2);
 
-    let fired = rgb(0x8f3a28).lerp(rgb(0xc9703f), own.x).lerp(rgb(0x5e3a36), ramp(0.65, 1.1, own.y + 0.25 * stain));
+    let fired = rgb(0x964634).lerp(rgb(0xc27c58), own.x).lerp(rgb(0x684842), ramp(0.65, 1.1, own.y + 0.25 * stain));
     let clay =
         fired.lerp(rgb(0xd9b08c), 0.35 * ramp(0.2, 1.1, stain + 0.5 * wear)) * (1.0 + 0.08 * grain - 0.25 * pits);
     let joint = rgb(0xb8ad9c) * (0.72 + 0.12 * grain + 0.25 * ramp(0.0, -0.006, inside));
@@ -70,10 +70,10 @@ pub fn tiles(uv: Vec2) -> Surface {
     let (cell, place) = split(uv * 2.0);
     let own = random(cell, 12);
     let swirl = fractal(uv + Vec2::new(own.x, own.y), 4, 5, 13);
-    let along = place.dot(Vec2::from_angle(own.z * TAU)) * 2.2 + 0.8 * swirl;
+    let along = place.dot(Vec2::from_angle(own.z * TAU)) * 1.6 + 0.5 * swirl;
     let vein = ramp(0.16, 0.0, ((along + 8.0).fract() - 0.5).abs()).powi(3);
     let (ground, streak) =
-        if (cell.x + cell.y) & 1 == 0 { (rgb(0xd8d2c6), rgb(0x9a948c)) } else { (rgb(0x2b3138), rgb(0x6a7178)) };
+        if (cell.x + cell.y) & 1 == 0 { (rgb(0xd8d2c6), rgb(0xaaa49c)) } else { (rgb(0x4a5058), rgb(0x747b82)) };
     let inside = inside_box(place - 0.5, Vec2::splat(0.494), 0.012);
     let marble = ground.lerp(streak, 0.12 + 0.14 * swirl + 0.5 * vein);
     Surface { color: rgb(0x38342f).lerp(marble, ramp(-0.002, 0.004, inside)), height: ramp(-0.012, 0.022, inside) }
@@ -89,7 +89,7 @@ pub fn scales(uv: Vec2) -> Surface {
         let (cell, place) = split(Vec2::new(uv.x * COUNT.x as f32 + 0.5 * (row & 1) as f32, row as f32 + 0.5));
         let from_middle = Vec2::new(place.x - 0.5, (uv.y * COUNT.y as f32 - row as f32) * 0.5);
         let (reach, own) = (from_middle.length() / RADIUS, random(cell & (COUNT - 1), 14));
-        let glaze = rgb(0x0b6170).lerp(rgb(0x2aa69a), own.x).lerp(rgb(0xa6e0d0), 0.5 * ramp(0.7, 1.05, reach));
+        let glaze = rgb(0x1b6278).lerp(rgb(0x3a9f9c), own.x).lerp(rgb(0xa6e0d0), 0.5 * ramp(0.7, 1.05, reach));
         let height = 0.3 + 0.9 * from_middle.y - 0.8 * from_middle.x * from_middle.x;
         let shaded = under.color * (0.45 + 0.55 * ramp(0.98, 1.3, reach));
         Surface {

@@ -78,7 +78,7 @@ impl<'a, 's> Item<'a, 's> {
         let Some(word) = self.value().as_str() else {
             return Err(self.expected(format_args!("one of these, in quotes: {}", names.join(", "))));
         };
-        let position = names.iter().position(|name| *name == word);
+        let position = names.iter().position(|name| name.eq_ignore_ascii_case(word));
         position
             .ok_or_else(|| self.mistake(format_args!("`{}` cannot be `{word}`; {}", self.key, suggest(word, names))))
     }

@@ -41,10 +41,8 @@ const SECTIONS: [&str; 8] =
 
 /// Reads the scene file at `path`, whose contents are `bytes`.
 pub(crate) fn read(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Opened, Error> {
-    let at_line = |Mistake { offset, message }| {
-        let line = 1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count();
-        Error::SceneFile { path: path.into(), line, message }
-    };
+    let at_line =
+        |Mistake { offset, message }| Error::SceneFile { path: path.into(), line: line_at(bytes, offset), message };
     let text = str::from_utf8(bytes).map_err(|error| {
         at_line(Mistake {
             offset: error.valid_up_to(),
@@ -59,14 +57,22 @@ pub(crate) fn read(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<O
     Ok(Opened::new(sources.reader.into_inner().finish(scene)?, description))
 }
 
+fn line_at(bytes: &[u8], offset: usize) -> usize {
+    1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
 fn parse(text: &str) -> Read<Spanned<DeValue<'_>>> {
     let root = DeTable::parse(text).map_err(|error| {
-        let hint = if error.message().contains("escape") || error.message().contains("unicode") {
+        let offset = error.span().map_or(0, |span| span.start);
+        let line = text.split('\n').nth(line_at(text.as_bytes(), offset) - 1).unwrap_or_default();
+        let hint = if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
+            "; this line has curly quotes or a no-break space, so type it again"
+        } else if line.contains('\\') {
             "; write paths with / or in 'single quotes'"
         } else {
             ""
         };
-        Mistake { offset: error.span().map_or(0, |span| span.start), message: format!("{}{hint}", error.message()) }
+        Mistake { offset, message: format!("{}{hint}", error.message()) }
     })?;
     Ok(Spanned::new(root.span(), DeValue::Table(root.into_inner())))
 }
@@ -74,7 +80,7 @@ fn parse(text: &str) -> Read<Spanned<DeValue<'_>>> {
 fn build(file: Table) -> Read<(Scene, Description)> {
     let version = file.require("version", &format!("{VERSION}"))?;
     if version.number() != Some(VERSION as f32) {
-        return Err(version.expected(format_args!("{VERSION} for this release of Tangentry")));
+        return Err(version.expected(format_args!("the number {VERSION} for this release of Tangentry")));
     }
     file.only(&SECTIONS)?;
     let mut builder = Builder::default();

@@ -7,8 +7,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
+use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::height::BUMP_DEPTH;
-use tangentry_maps::{Green, Image, Packing, is_grey, is_image_path};
+use tangentry_maps::{Green, Image, is_image_path};
 use tangentry_scene::{Channel, Material, Object, Relief, ReliefKind, Scene, Shape, Texture};
 
 use names::MapName;
@@ -71,14 +72,13 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Opened, Error> 
     Ok(Opened { swatch: Some(Swatch { maps, green }), ..opened })
 }
 
-/// Between a normal map and a height map, the pixels decide.
+/// The pixels decide where the name says nothing, and between a normal map and a height map.
 fn role_of(image: &Image, named: Option<MapRole>) -> MapRole {
-    match named {
-        None | Some(MapRole::Normal | MapRole::Height) => {
-            let is_height = is_grey(image) && Packing::detect(image) != Packing::GreyAlpha;
-            if is_height { MapRole::Height } else { MapRole::Normal }
-        }
-        Some(role) => role,
+    match (named, Survey::of(image).kind) {
+        (None | Some(MapRole::Normal | MapRole::Height), Kind::Height) => MapRole::Height,
+        (None, Kind::Color) => MapRole::Color,
+        (None, _) | (Some(MapRole::Height), Kind::Tangent) => MapRole::Normal,
+        (Some(role), _) => role,
     }
 }
 

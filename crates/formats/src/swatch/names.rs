@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use tangentry_maps::Green;
+use tangentry_maps::names::{green_of, with_green};
 
 /// What an image in a set of textures holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, strum::Display)]
@@ -23,7 +24,7 @@ pub enum MapRole {
 }
 
 const ROLES: [(MapRole, &[&str]); 8] = [
-    (MapRole::Normal, &["normal", "normals", "nor", "norm", "nrm", "nml", "n", "ddn"]),
+    (MapRole::Normal, &["normal", "normals", "nor", "norm", "nrm", "nml", "nm", "n", "ddn"]),
     (MapRole::Height, &["height", "displacement", "disp", "bump", "h"]),
     (
         MapRole::Color,
@@ -47,9 +48,9 @@ pub struct MapName {
 
 impl MapName {
     pub fn of(path: &Path) -> Self {
-        let mut words = words(&path.file_stem().unwrap_or_default().to_string_lossy());
-        let green = take_green(&mut words);
-        words.retain(|word| word != "map");
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let (green, mut words) = (green_of(&stem), words(&with_green(&stem, Green::Up)));
+        words.retain(|word| !matches!(word.as_str(), "map" | "gl" | "ogl" | "opengl"));
         // The role comes last but for sizes and numbers, so that `metal_plate` and `rough_wood` have none.
         let is_suffix = |word: &&String| word.starts_with(|c: char| c.is_ascii_digit()) || word.starts_with("var");
         let end = words.len() - words.iter().rev().take_while(is_suffix).count();
@@ -76,17 +77,6 @@ fn words(name: &str) -> Vec<String> {
         }
         spaced.push(letter);
     }
-    let spaced = spaced.to_lowercase().replace("direct x", "directx").replace("open gl", "opengl");
-    let spaced = spaced.replace("normalgl", "normal gl").replace("normaldx", "normal dx");
+    let spaced = spaced.to_lowercase().replace("open gl", "opengl").replace("normalgl", "normal gl");
     spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
-
-fn take_green(words: &mut Vec<String>) -> Option<Green> {
-    let green_of = |word: &str| match word {
-        "gl" | "ogl" | "opengl" => Some(Green::Up),
-        "dx" | "directx" => Some(Green::Down),
-        _ => None,
-    };
-    let place = words.iter().rposition(|word| green_of(word).is_some())?;
-    green_of(&words.remove(place))
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use proptest::prelude::*;
-use tangentry_formats::{Error, Opened, ReadOptions, Warning, demos, open};
+use tangentry_formats::{Error, Opened, ReadOptions, Warning, open};
 use tangentry_io::Overwrite;
 use tangentry_maps::{Depth, Green, Image};
 use tangentry_scene::glam::{Vec2, Vec3, Vec4};
@@ -107,6 +107,7 @@ fn a_mistake_has_its_line_and_a_suggestion() {
         ("[settings]\nshading = 'toon'", "use one of: pbr, phong"),
         ("[settings]\nedges = 'yes'", "`edges` must be true or false, not 'yes'"),
         ("[settings]\nexposure = nan", "must be a number"),
+        ("[settings]\nshading = “pbr”", "curly quotes"),
         ("[camera]\neye = [1, 2]", "three numbers"),
         ("[camera]\nfov = 180", "between 0 and 180"),
         ("[camera]\nfov = 40\northo = 2", "keep one"),
@@ -131,7 +132,7 @@ fn a_mistake_has_its_line_and_a_suggestion() {
         };
         assert!(line == 2 + text.lines().count() && message.contains(advice), "{text}: line {line}: {message}");
     }
-    for (text, advice) in [("", "add `version = 1`"), ("version = 2\nnew = 1", "must be 1")] {
+    for (text, advice) in [("", "add `version = 1`"), ("version = 2\nnew = 1", "must be the number 1")] {
         assert!(open_text(&folder, text).unwrap_err().to_string().contains(advice));
     }
 }
@@ -140,6 +141,7 @@ fn a_mistake_has_its_line_and_a_suggestion() {
 fn a_file_from_windows_reads_the_same() {
     let folder = workshop();
     let windows = format!("\u{feff}{}", EVERYTHING.replace('\n', "\r\n").replace("\"maps/a.png\"", r"'Maps\A.PNG'"));
+    let windows = windows.replace("blinn-phong", "Blinn-Phong").replace("directx", "DirectX");
     let [clean, windows] = [EVERYTHING, &windows].map(|text| fingerprint(&open_text(&folder, text).unwrap().scene));
     assert!(clean == windows);
 }
@@ -187,24 +189,6 @@ fn saving_spares_the_inputs() {
         assert!(opened.save(file, Overwrite { force: true, in_place: false }).is_err());
     }
     assert_eq!(std::fs::read_to_string(&opened.files[0]).unwrap(), EVERYTHING);
-}
-
-#[test]
-fn a_demo_written_out_has_the_same_scene_and_pixels() {
-    let folder = tempfile::tempdir().unwrap();
-    for demo in demos::ALL {
-        let files = demo.write(folder.path(), Overwrite::default()).unwrap();
-        let inputs = [files[files.len() - 1].clone(), format!("demo:{}", demo.name).into()];
-        let [written, built_in] = inputs.map(|input| open(&input, &ReadOptions::default()).unwrap());
-        assert_eq!((written.files.len(), built_in.files.len(), written.warnings.len()), (files.len(), 0, 0));
-        let pixels = |Opened { scene, .. }: &Opened| {
-            let slides = scene.projectors.iter().map(|projector| &projector.slide);
-            let textures = scene.materials.iter().flat_map(Material::textures).chain(slides);
-            let images = textures.map(|texture| &texture.image).chain(scene.environment.sky.images());
-            images.map(|image| image.image_once().unwrap()).collect::<Vec<_>>()
-        };
-        assert!(pixels(&written) == pixels(&built_in), "{}", demo.name);
-    }
 }
 
 proptest! {

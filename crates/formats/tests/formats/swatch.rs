@@ -2,12 +2,18 @@ use tangentry_formats::{MapRole, Opened, ReadOptions, open};
 use tangentry_maps::{Depth, Green, Image};
 use tangentry_scene::{Channel, ReliefKind, Shape};
 
-/// Opens the first of some files that lie together. Those with "grey" in their names are grey.
+/// Opens the first of some files that lie together. They are flat normal maps unless they are named grey or brown.
 fn open_first(names: &[&str], options: &ReadOptions) -> Opened {
     let folder = tempfile::tempdir().unwrap();
     for name in names {
-        let blue = if name.contains("grey") { 0.5 } else { 1.0 };
-        let image = Image::from_fn(8, 4, Depth::U8, |_, _| [0.5, 0.5, blue]);
+        let color = if name.contains("grey") {
+            [0.4; 3]
+        } else if name.contains("brown") {
+            [0.5, 0.3, 0.2]
+        } else {
+            [0.5, 0.5, 1.0]
+        };
+        let image = Image::from_fn(8, 4, Depth::U8, |_, _| color);
         tangentry_maps::write(&folder.path().join(name), &image).unwrap();
     }
     open(&folder.path().join(names[0]), options).unwrap()
@@ -59,6 +65,13 @@ fn a_grey_image_is_height_whatever_its_name() {
         assert_eq!(opened.scene.materials[0].relief.as_ref().unwrap().kind, ReliefKind::Height { depth: 0.01 });
         assert!(opened.swatch.unwrap().maps.contains_key(&MapRole::Height));
     }
+}
+
+#[test]
+fn a_picture_with_no_telling_name_is_colour() {
+    let opened = open_first(&["brown_metal_plate.png", "brown_metal_plate_n.png"], &ReadOptions::default());
+    let roles: Vec<_> = opened.swatch.unwrap().maps.into_keys().collect();
+    assert_eq!(roles, [MapRole::Normal, MapRole::Color]);
 }
 
 #[test]

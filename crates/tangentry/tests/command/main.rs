@@ -1,0 +1,5 @@
+//! Tests of the command, one module for each subcommand.
+
+mod demo;
+mod demo_lighting;
+mod traced;

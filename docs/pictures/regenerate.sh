@@ -1,0 +1,70 @@
+#!/bin/sh
+# Makes every picture in this folder again. It needs ImageMagick. Set TANGENTRY to use a program that is
+# already built.
+set -eu
+pictures=$(cd "$(dirname "$0")" && pwd)
+if [ -z "${TANGENTRY:-}" ]; then
+    cargo build --release --manifest-path "$pictures/../../Cargo.toml"
+    TANGENTRY=${CARGO_TARGET_DIR:-$pictures/../../target}/release/tangentry
+fi
+TANGENTRY=$(realpath "$(command -v "$TANGENTRY")")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# shot NAME SIZE INPUT [FLAGS] renders NAME.png in the scratch folder.
+shot() {
+    name=$1 size=$2
+    shift 2
+    "$TANGENTRY" render "$@" -o "$name.png" --size "$size" --samples 16 --backend cpu --quiet
+}
+
+# sheet NAME COLUMNS CELL IMAGE... lays images out in a grid as NAME.jpg in this folder.
+sheet() {
+    name=$1 columns=$2 cell=$3
+    shift 3
+    montage "$@" -background '#14171d' -tile "${columns}x" -geometry "$cell+0+0" -depth 8 ppm:- |
+        convert - -strip -sampling-factor 4:4:4 -quality 85 "$pictures/$name.jpg"
+}
+
+# README.md and scenes.md
+shot gallery 1280x720 demo:gallery
+sheet gallery 1 1280x720 gallery.png
+shot prism 448x280 demo:prism --time 3.5 --fov 40
+shot cube 448x280 demo:cube
+shot wall 448x280 demo:wall --time 1.2
+for demo in dome projector mirror; do
+    shot $demo 448x280 demo:$demo
+done
+sheet demos 3 448x280 prism.png cube.png wall.png dome.png projector.png mirror.png
+
+# tangent-space.md
+for demo in prism cube wall dome; do
+    "$TANGENTRY" demo $demo -o . --quiet
+done
+shot flat 300x300 demo:cube --no-normal-mapping --target 0,0,0
+shot bumpy 300x300 demo:cube --target 0,0,0
+sheet tangent-space-bricks 3 300x300 flat.png bricks_normal.png bumpy.png
+
+shot dome-unlit 300x300 demo:dome --shading unlit --background '#14171d'
+shot dome-lambert 300x300 demo:dome --shading lambert --background '#14171d'
+shot dome-mirror 300x300 demo:dome --background '#14171d'
+sheet tangent-space-dome 3 300x300 dome-unlit.png dome-lambert.png dome-mirror.png
+
+shot frames 900x500 demo:prism --time 3.5 --fov 38
+sheet tangent-space-frames 1 900x500 frames.png
+
+for pass in tangent bitangent geometry-normal normal; do
+    shot $pass 225x225 demo:cube --pass $pass --eye 1.6,1.3,2 --target 0,0,0
+done
+sheet tangent-space-passes 4 225x225 tangent.png bitangent.png geometry-normal.png normal.png
+
+for green in directx opengl; do
+    shot $green 300x300 studs_normal_directx.png --green $green --shape quad --margin 0 --light 0,2,1.2 \
+        --shading lambert
+done
+sheet tangent-space-green 3 300x300 studs_normal_directx.png directx.png opengl.png
+
+shot slopes 300x300 demo:wall --pass normal --ortho 3.2
+shot rock 300x300 demo:wall --ortho 3.2
+sheet tangent-space-height 3 300x300 rock_height.png slopes.png rock.png
