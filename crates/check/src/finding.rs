@@ -1,11 +1,13 @@
 //! What a check says.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use tangentry_maps::Green;
 
 use crate::repair::Repair;
+use crate::words::convention;
 use crate::{Code, Place, Severity};
 
 /// Everything that was found in one file or scene.
@@ -99,6 +101,21 @@ impl Finding {
         Self { repair, ..self }
     }
 
+    /// What a report prints under the message, as labels and words.
+    pub fn details(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let sureness =
+            if self.confidence < 1.0 { format!(" ({} sure)", sureness(self.confidence)) } else { String::new() };
+        let why = if self.evidence.is_empty() { String::new() } else { format!("{}{sureness}", self.evidence) };
+        let fix = format!("{}{}", self.advice, if self.fixable { " `tangentry fix` does that." } else { "" });
+        let all = [
+            ("where", self.place.to_string()),
+            ("why", why),
+            ("assumed", self.assumed.clone().unwrap_or_default()),
+            ("fix", fix),
+        ];
+        all.into_iter().filter(|(_, words)| !words.is_empty())
+    }
+
     /// Whether it is an error that no baseline accepts.
     pub fn fails(&self) -> bool {
         self.severity == Severity::Error && !self.accepted
@@ -120,6 +137,20 @@ impl Report {
     pub fn find(&self, code: Code) -> Option<&Finding> {
         self.findings.iter().find(|finding| finding.code == code)
     }
+}
+
+impl fmt::Display for MapVerdict {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.green {
+            Some(green) => write!(f, "{}: {}, {} sure", self.image, convention(green), sureness(self.confidence)),
+            None => write!(f, "{}: convention unknown", self.image),
+        }
+    }
+}
+
+/// Rounded down, so that nothing inferred reads as certain.
+fn sureness(confidence: f32) -> String {
+    format!("{:.0}%", (100.0 * confidence + 1e-3).floor())
 }
 
 pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {

@@ -7,19 +7,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tangentry_formats::{Format, Opened, Warning, is_model_path};
+use tangentry_formats::{Opened, ReadOptions, Warning, is_model_path};
 use tangentry_maps::evidence::Survey;
 use tangentry_maps::{Green, Image, adjust, is_image_path};
 use tangentry_scene::{ImageData, ImageSource, Material, Relief, ReliefKind, Scene, Texture};
 
 use crate::case::Case;
 use crate::mesh::{Layout, Sheet, Texels, probes};
-use crate::wanted::{Container, Wanted};
+use crate::wanted::{Container, Wanted, file_of};
 use crate::{CheckOptions, MaterialName, Place, Report, Severity, rules};
 
 /// Checks an image, a model or a scene file. One that cannot be read gives an `unreadable` finding.
 pub fn check_path(path: &Path, options: &CheckOptions) -> Report {
-    match Subject::open(path, options) {
+    match Subject::open(path, &options.read) {
         Ok(subject) => subject.check(options),
         Err(error) => finished(rules::files::unopened(path, &error), options),
     }
@@ -54,28 +54,29 @@ pub(crate) struct Subject<'a> {
     pub container: Container,
     pub scene: Scene,
     pub warnings: Vec<Warning>,
+    /// The convention of an image that no target or engine lays claim to.
+    pub stated: Option<Wanted>,
 }
 
 impl<'a> Subject<'a> {
-    pub fn open(path: &'a Path, options: &CheckOptions) -> Result<Self, tangentry_formats::Error> {
+    pub fn open(path: &'a Path, options: &ReadOptions) -> Result<Self, tangentry_formats::Error> {
         if is_image_path(path) {
-            let source = ImageSource::from_file(path, options.read.limits);
+            let source = ImageSource::from_file(path, options.limits);
             source.image()?;
             return Ok(Self::of_image(path, source));
         }
-        let opened = tangentry_formats::open(path, &options.read)?;
+        let opened = tangentry_formats::open(path, options)?;
         Ok(Self::of_model(path, opened.scene, opened.warnings))
     }
 
     pub fn of_image(path: &'a Path, source: Arc<ImageSource>) -> Self {
         let material = Material { relief: Some(Texture::from(source).into()), ..Material::default() };
         let scene = Scene { materials: vec![material], ..Scene::default() };
-        Self { path, container: Container::Loose, scene, warnings: Vec::new() }
+        Self { path, container: Container::Loose, scene, warnings: Vec::new(), stated: None }
     }
 
     pub fn of_model(path: &'a Path, scene: Scene, warnings: Vec<Warning>) -> Self {
-        let is_gltf = matches!(Format::of(path), Some(Format::Gltf | Format::Glb));
-        Self { path, container: if is_gltf { Container::Gltf } else { Container::Other }, scene, warnings }
+        Self { path, container: Container::of_model(path), scene, warnings, stated: None }
     }
 
     pub fn check(&self, options: &CheckOptions) -> Report {
@@ -95,11 +96,8 @@ impl<'a> Subject<'a> {
 
     /// The convention that a relief should hold.
     pub fn wanted(&self, relief: &Relief, options: &CheckOptions) -> Wanted {
-        let file = match &relief.texture.image.data {
-            ImageData::File(path) => Some(path.as_path()),
-            _ => None,
-        };
-        Wanted::new(self.container, options.target, file, relief.green)
+        let wanted = Wanted::new(self.container, options.target, file_of(&relief.texture.image), relief.green);
+        self.stated.clone().filter(|_| wanted.by.is_none()).unwrap_or(wanted)
     }
 
     fn relief(&self, object: usize) -> Option<&Relief> {
@@ -188,7 +186,7 @@ impl<'a> Subject<'a> {
 }
 
 /// Applies `deny` and `allow`, and puts the worst findings first.
-fn finished(mut report: Report, options: &CheckOptions) -> Report {
+pub(crate) fn finished(mut report: Report, options: &CheckOptions) -> Report {
     for finding in &mut report.findings {
         finding.severity = options.severity(finding.code, finding.severity);
         finding.fixable = finding.severity > Severity::Note && !finding.repair.is_empty();

@@ -28,9 +28,14 @@ macro_rules! named {
 }
 
 mod axes;
+mod baseline;
+mod batch;
 mod case;
 mod code;
+mod error;
 mod finding;
+mod fix;
+mod html;
 mod inspect;
 mod mesh;
 mod options;
@@ -41,8 +46,13 @@ mod rules;
 mod wanted;
 mod words;
 
+pub use baseline::Baseline;
+pub use batch::{Batch, Exclude, Summary, check_paths};
 pub use code::{Code, Severity};
+pub use error::Error;
 pub use finding::{Finding, MapVerdict, Report};
+pub use fix::{FixWarning, Fixed, fix_file};
+pub use html::Page;
 pub use inspect::{check_image, check_opened, check_path, check_scene};
 pub use options::{CheckOptions, Flipped, Selector, Turned};
 pub use place::{MaterialName, Patch, Place};

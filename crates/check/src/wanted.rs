@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use tangentry_formats::Format;
 use tangentry_maps::{Green, Target};
+use tangentry_scene::{ImageData, ImageSource};
 
 use crate::words::convention;
 
@@ -20,6 +22,12 @@ pub(crate) enum Container {
     Gltf,
     /// Anything else.
     Other,
+}
+
+impl Container {
+    pub fn of_model(path: &Path) -> Self {
+        if matches!(Format::of(path), Some(Format::Gltf | Format::Glb)) { Self::Gltf } else { Self::Other }
+    }
 }
 
 /// The convention that a map should hold.
@@ -52,8 +60,16 @@ impl Wanted {
     }
 }
 
+/// The file that an image is, unless it is embedded or in memory.
+pub(crate) fn file_of(image: &ImageSource) -> Option<&Path> {
+    match &image.data {
+        ImageData::File(path) => Some(path),
+        _ => None,
+    }
+}
+
 /// The settings beside `image` with which `target`, or any engine if there is none, flips green on import.
-pub(crate) fn flipping_sidecar(image: &Path, target: Option<Target>) -> Option<PathBuf> {
+fn flipping_sidecar(image: &Path, target: Option<Target>) -> Option<PathBuf> {
     let applying = SIDECARS.iter().filter(|(engine, ..)| target.is_none_or(|target| target == *engine));
     applying.into_iter().find_map(|(_, extension, setting)| {
         let path = image.with_added_extension(extension);

@@ -37,6 +37,7 @@ mod write;
 pub use edits::{Edits, ReliefEdit, TangentEdit};
 pub use error::{Error, Fault};
 pub use input::{Opened, open};
+pub use links::way_to;
 pub use model::Model;
 pub use options::{NormalMapOverride, ReadOptions};
 pub use output::{TangentCounts, Written};

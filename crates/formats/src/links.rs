@@ -162,7 +162,7 @@ pub(crate) fn real_folder_of(file: &Path) -> PathBuf {
 }
 
 /// The way to `path` from a real folder. Between drives there is none, and it is absolute.
-pub(crate) fn way_to(path: &Path, real_folder: &Path) -> PathBuf {
+pub fn way_to(path: &Path, real_folder: &Path) -> PathBuf {
     let real = path.file_name().map_or_else(|| identity(path), |name| real_folder_of(path).join(name));
     let same_disk = real.components().next() == real_folder.components().next();
     pathdiff::diff_paths(&real, real_folder).filter(|_| same_disk).unwrap_or(real)

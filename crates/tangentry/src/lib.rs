@@ -5,6 +5,7 @@
 pub mod cli;
 pub mod render;
 
+pub use tangentry_check as check;
 pub use tangentry_formats as formats;
 pub use tangentry_io as io;
 pub use tangentry_maps as maps;

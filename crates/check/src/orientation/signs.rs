@@ -52,7 +52,7 @@ impl Court<'_> {
         self.case.layout?;
         let (axes, texels) = (self.case.material_axes(), self.case.texels);
         let heard = [Turned::Left, Turned::Right].into_iter().filter_map(|turn| {
-            let image = turned_picture(texels.image, turn);
+            let image = turned_picture(texels.image.clone(), turn);
             let regions: Vec<_> = (0..self.settled.len()).collect();
             let trial = Trial { regions: &regions, settled: &self.rendered, axes, rival: -axes };
             (image.width == texels.image.width).then_some(())?;

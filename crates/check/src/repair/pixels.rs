@@ -23,7 +23,7 @@ impl Repair {
                         (self.layout(scene, Mesh::clone), exchanged(packing.unpack(&image).into_owned(), *axes));
                     image = convert(&normals, Basis::new(&layout, NormalSpace::Object), Basis::new(&layout, tangent));
                 }
-                Step::TurnPicture(turn) => image = turned_picture(&image, *turn),
+                Step::TurnPicture(turn) => image = turned_picture(image, *turn),
                 Step::Turn(turns) => turns.apply(&mut image, packing),
                 Step::Normalize => adjust::normalize(&mut image, packing),
                 Step::ToMikkTSpace => {

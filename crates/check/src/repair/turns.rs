@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tangentry_maps::adjust::{Axis, flip_where, swap_where};
+use tangentry_maps::orient::{Turn, turned};
 use tangentry_maps::{Image, Packing, Samples};
 
 use crate::Turned;
@@ -58,13 +59,6 @@ fn turn(image: &mut Image, packing: Packing, axes: Axes, chosen: impl Fn(usize) 
 }
 
 /// The picture after a quarter turn, with every texel's values as they were.
-pub(crate) fn turned_picture(image: &Image, turn: Turned) -> Image {
-    let (mut turned, size) =
-        (Image::new(image.height, image.width, image.channels, image.depth()), image.pixel_bytes());
-    for (index, texel) in turned.bytes_mut().chunks_exact_mut(size).enumerate() {
-        let (x, y) = (index % image.height, index / image.height);
-        let (column, row) = if turn == Turned::Left { (image.width - 1 - y, x) } else { (y, image.height - 1 - x) };
-        texel.copy_from_slice(&image.bytes()[(row * image.width + column) * size..][..size]);
-    }
-    turned
+pub(crate) fn turned_picture(image: Image, turn: Turned) -> Image {
+    turned(image, if turn == Turned::Left { Turn::ThreeQuarters } else { Turn::Quarter }, None)
 }

@@ -1,7 +1,9 @@
 //! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
 
+mod check;
 mod console;
 mod demo;
+mod fix;
 pub(crate) mod flags;
 mod input;
 mod map;
@@ -37,6 +39,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Render(Box<render::Args>),
+    Check(check::Args),
+    Fix(fix::Args),
     Demo(demo::Args),
     Map(Box<map::Args>),
     Tangents(tangents::Args),
@@ -64,6 +68,8 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match cli.command {
+        Some(Command::Check(args)) => check::run(args, console),
+        Some(Command::Fix(args)) => fix::run(args, console),
         Some(Command::Demo(args)) => demo::run(args, console),
         Some(Command::Map(args)) => map::run(*args, console),
         Some(Command::Render(args)) => render::run(*args, console),

@@ -1,0 +1,152 @@
+//! Checking files and folders, in parallel and in flat memory.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use glob::{MatchOptions, Pattern};
+use serde::Serialize;
+use tangentry_formats::{ReadOptions, is_model_path};
+use tangentry_io::{Cancelled, files_under, in_order};
+use tangentry_maps::is_image_path;
+
+use crate::inspect::finished;
+use crate::{Baseline, CheckOptions, Report, Severity, check_path, rules};
+
+/// Which files of a batch are checked, and which findings are accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    /// Files and folders to leave out.
+    pub exclude: Vec<Exclude>,
+    /// Findings that fail nothing.
+    pub baseline: Baseline,
+}
+
+/// A glob pattern that leaves out a file if it matches the file or a folder above it, from any folder on:
+/// `*.tga`, `vendor` or `props/**/old_*`.
+#[derive(Clone, Debug)]
+pub struct Exclude(Pattern);
+
+impl FromStr for Exclude {
+    type Err = glob::PatternError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Pattern::new(text.replace('\\', "/").trim_start_matches("./").trim_end_matches('/')).map(Self)
+    }
+}
+
+impl Exclude {
+    fn matches(&self, path: &Path) -> bool {
+        let options = MatchOptions { require_literal_separator: true, case_sensitive: false, ..MatchOptions::new() };
+        let tails = |path: &'_ Path| {
+            (0..path.iter().count()).map(|skip| path.iter().skip(skip).collect()).collect::<Vec<PathBuf>>()
+        };
+        path.ancestors().flat_map(tails).any(|tail| self.0.matches_path_with(&tail, options))
+    }
+}
+
+/// The totals of a batch. Accepted findings count only as such.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[allow(missing_docs, reason = "each counts what it is named after")]
+pub struct Summary {
+    pub files: usize,
+    pub maps: usize,
+    /// Maps without a verdict.
+    pub unknown: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub notes: usize,
+    pub accepted: usize,
+    /// Files that could not be read, unless that is allowed or accepted.
+    pub unreadable: usize,
+}
+
+impl Summary {
+    /// Counts a report.
+    pub fn add(&mut self, report: &Report) {
+        self.files += 1;
+        self.maps += report.maps.len();
+        self.unknown += report.maps.iter().filter(|map| map.green.is_none()).count();
+        self.errors += report.count(Severity::Error);
+        self.warnings += report.count(Severity::Warning);
+        self.notes += report.count(Severity::Note);
+        self.accepted += report.findings.iter().filter(|finding| finding.accepted).count();
+        self.unreadable += usize::from(report.unreadable && report.fails());
+    }
+}
+
+impl std::fmt::Display for Summary {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let count = crate::counted;
+        let unknown = if self.unknown > 0 { format!(" ({} unknown)", self.unknown) } else { String::new() };
+        write!(f, "{}, {}{unknown}: ", count(self.files, "file"), count(self.maps, "map"))?;
+        write!(
+            f,
+            "{}, {}, {}",
+            count(self.errors, "error"),
+            count(self.warnings, "warning"),
+            count(self.notes, "note")
+        )?;
+        if self.accepted > 0 { write!(f, ", {} accepted", self.accepted) } else { Ok(()) }
+    }
+}
+
+/// One line of a batch's report, before the work.
+enum Item {
+    File(PathBuf),
+    EmptyFolder(PathBuf),
+    Unlisted(PathBuf, tangentry_io::Error),
+}
+
+/// Checks files, and every image and model below folders. `report` gets one report for each, in order of the
+/// paths and then of name. No file stops the others.
+pub fn check_paths(
+    paths: &[PathBuf],
+    options: &CheckOptions,
+    batch: &Batch,
+    mut report: impl FnMut(Report) + Send,
+) -> Result<Summary, Cancelled> {
+    let items = || paths.iter().flat_map(|path| batch.items(path));
+    let progress = &options.read.progress;
+    progress.begin("checking", items().count() as u64)?;
+    let options =
+        CheckOptions { read: ReadOptions { progress: progress.for_item(), ..options.read.clone() }, ..options.clone() };
+    let check = |item| {
+        let mut report = match item {
+            Item::File(path) => check_path(&path, &options),
+            Item::Unlisted(path, error) => finished(rules::files::unopened(&path, &error.into()), &options),
+            Item::EmptyFolder(path) => {
+                let findings = vec![rules::files::nothing_examined("the folder holds no image or model")];
+                finished(Report { path, findings, ..Report::default() }, &options)
+            }
+        };
+        batch.baseline.accept(&mut report);
+        report
+    };
+    let mut summary = Summary::default();
+    in_order(items(), check, progress, |next| {
+        summary.add(&next);
+        report(next);
+    })?;
+    Ok(summary)
+}
+
+impl Batch {
+    fn items<'a>(&'a self, path: &'a Path) -> Box<dyn Iterator<Item = Item> + Send + 'a> {
+        let is_included = |path: &Path| !self.exclude.iter().any(|exclude| exclude.matches(path));
+        if !path.is_dir() || !is_included(path) {
+            return Box::new(is_included(path).then(|| Item::File(path.into())).into_iter());
+        }
+        let item = move |file: Result<PathBuf, tangentry_io::Error>| match file {
+            Ok(file) => {
+                ((is_image_path(&file) || is_model_path(&file)) && is_included(&file)).then_some(Item::File(file))
+            }
+            Err(error) => {
+                let place = if let tangentry_io::Error::Read { path, .. } = &error { path } else { path };
+                is_included(place).then(|| place.to_owned()).map(|place| Item::Unlisted(place, error))
+            }
+        };
+        let mut items = files_under(path).filter_map(item).peekable();
+        let empty = items.peek().is_none().then(|| Item::EmptyFolder(path.into()));
+        Box::new(items.chain(empty))
+    }
+}
