@@ -4,6 +4,7 @@ mod animation;
 mod bc4;
 mod common;
 mod dds;
+mod deflate;
 mod exr;
 mod format;
 mod ktx2;

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use adler32furious::Adler32;
 use rayon::prelude::*;
-use sirocco::deflate::{Encoder, Flush, Level, compress_bound};
 
+use super::deflate::deflate;
 use crate::{Image, Samples};
 
 /// About how many bytes of pixels go in a band: few enough to stay in a core's cache.
@@ -48,10 +48,8 @@ pub(super) fn deflate_pixels(image: &Image, mut emit: impl FnMut(&[u8]) -> io::R
     let bands: Vec<_> = (0..image.height).step_by(rows).map(|top| top..image.height.min(top + rows)).collect();
     let mut checksum = Adler32::new();
     for wave in bands.chunks(WAVE) {
-        let deflated: Vec<_> = wave
-            .par_iter()
-            .map_init(Compressor::new, |compressor, band| compressor.band(image, band.clone()))
-            .collect();
+        let deflated: Vec<_> =
+            wave.par_iter().map_init(Vec::new, |buffer, band| deflate_band(image, band, buffer)).collect();
         for (band, (mut data, band_checksum)) in wave.iter().zip(deflated) {
             checksum.combine(band_checksum, (band.len() * line) as u64);
             if band.start == 0 {
@@ -66,31 +64,11 @@ pub(super) fn deflate_pixels(image: &Image, mut emit: impl FnMut(&[u8]) -> io::R
     Ok(())
 }
 
-/// One thread's buffers.
-struct Compressor {
-    encoder: Encoder,
-    filtered: Vec<u8>,
-    deflated: Vec<u8>,
-}
-
-impl Compressor {
-    fn new() -> Self {
-        let encoder = Encoder::new(sirocco::Format::Deflate, Level::FASTEST);
-        Self { encoder, filtered: Vec::new(), deflated: Vec::new() }
-    }
-
-    fn band(&mut self, image: &Image, rows: Range<usize>) -> (Vec<u8>, Adler32) {
-        let flush = if rows.end == image.height { Flush::Finish } else { Flush::Sync };
-        filter_rows(image, rows, &mut self.filtered);
-        let mut checksum = Adler32::new();
-        checksum.update(&self.filtered);
-        // The bound leaves out the marker of a flush.
-        self.deflated.resize(compress_bound(sirocco::Format::Deflate, self.filtered.len()) + 64, 0);
-        self.encoder.reset();
-        let progress = self.encoder.compress(&self.filtered, &mut self.deflated, flush);
-        assert!(!progress.full, "a band deflates within its bound");
-        (progress.output.to_vec(), checksum)
-    }
+fn deflate_band(image: &Image, rows: &Range<usize>, filtered: &mut Vec<u8>) -> (Vec<u8>, Adler32) {
+    filter_rows(image, rows.clone(), filtered);
+    let mut checksum = Adler32::new();
+    checksum.update(filtered);
+    (deflate(filtered, rows.end == image.height), checksum)
 }
 
 /// Row `y` with the high byte of each value first, in `buffer` if it has to be copied.
