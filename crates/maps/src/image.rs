@@ -4,30 +4,16 @@ use std::borrow::Cow;
 
 /// How each channel value is stored.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    serde::Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString, strum::VariantNames,
 )]
 pub enum Depth {
     /// 8-bit integers.
-    #[serde(rename = "8")]
     #[strum(serialize = "8")]
     U8,
     /// 16-bit integers.
-    #[serde(rename = "16")]
     #[strum(serialize = "16")]
     U16,
     /// 32-bit floats.
-    #[serde(rename = "32")]
     #[strum(serialize = "32")]
     F32,
 }
@@ -36,6 +22,13 @@ impl Depth {
     /// Bytes in one value.
     pub fn bytes(self) -> usize {
         1 << self as usize
+    }
+}
+
+/// The number of bits.
+impl serde::Serialize for Depth {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u8(8 * self.bytes() as u8)
     }
 }
 

@@ -200,7 +200,9 @@ pub fn tiles(image: &Image) -> [bool; 2] {
             (0..length).map(gap).sum::<f32>() / length as f32
         };
         // Compression leaves larger steps between its blocks than within them.
-        let inner = [1, 16, size.saturating_sub(16), size - 1].into_iter().filter(|line| (1..size).contains(line));
+        // A pattern with an edge on the border, such as a chequerboard, has that edge again where it repeats.
+        let inner = [1, 16, size.saturating_sub(16), size - 1].into_iter().chain((3..=8).map(|parts| size / parts));
+        let inner = inner.filter(|line| (1..size).contains(line));
         step(size - 1, 0)
             <= 2.0 * inner.map(|line| step(line - 1, line)).fold(0.0, f32::max) + flat_within(image.depth())
     };

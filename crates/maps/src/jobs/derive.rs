@@ -24,7 +24,10 @@ impl FromHeight {
         kind == Kind::Height || self.0.source != Source::Luminance
     }
 
-    pub(super) fn apply(&self, input: &Input, saving: &Saving, report: &mut Report) -> Made {
+    pub(super) fn apply(&self, input: &Input, saving: &Saving, report: &mut Report) -> Result<Made, Error> {
+        if self.0.source == Source::Alpha && !input.image.has_alpha() {
+            return Err(Error::InvalidRequest(format!("{} has no alpha; choose another --channel", input.name)));
+        }
         let kind = input.survey.kind;
         report
             .warnings
@@ -35,7 +38,7 @@ impl FromHeight {
             ..self.0
         };
         (report.to, report.edges) = (Some(options.green), Some(options.edges));
-        Made::new(to_normals(&input.image, &options), Some(Packing::Rgb))
+        Ok(Made::new(to_normals(&input.image, &options), Some(Packing::Rgb)))
     }
 }
 
@@ -65,13 +68,12 @@ pub struct Derive {
 }
 
 impl Derive {
-    pub(super) fn apply(&self, input: &Input, saving: &Saving, report: &mut Report) -> Result<Made, Error> {
+    pub(super) fn apply(&self, input: &Input, saving: &Saving, report: &mut Report) -> Made {
         let (image, packing) = (&input.image, input.packing(&self.reading));
         report.warnings.extend(input.doubts());
         report.from = self.reading.convention(image, packing, &input.name, &mut report.warnings);
-        let has_no_y = || (0..image.height).all(|y| is_level_downward(image, packing, y));
-        let green = report.from.map(|from| from.green).or_else(|| has_no_y().then_some(Green::Up));
-        let green = green.ok_or_else(|| Error::UnknownGreen { name: input.name.clone() })?;
+        report.warnings.extend(report.from.is_none().then_some(Warning::TakenAsOpenGl));
+        let green = report.from.map_or(Green::Up, |from| from.green);
         let mut edges = edges(image, saving.edge);
         for (edge, slope) in edges.iter_mut().zip(input.survey.mean) {
             *edge = if saving.edge.is_none() && slope.abs() > RAMP { Edge::Clamp } else { *edge };
@@ -88,13 +90,8 @@ impl Derive {
                 heights.image
             }
         };
-        Ok(Made::new(grey, None))
+        Made::new(grey, None)
     }
-}
-
-/// Whether no vector of a row leans up or down, so that the convention makes no difference to it.
-fn is_level_downward(image: &Image, packing: Packing, y: usize) -> bool {
-    (0..image.width).all(|x| packing.vector(image.pixel(x, y))[1].abs() <= crate::adjust::flat_within(image.depth()))
 }
 
 /// A detail map over each input. The result has the input's size, depth and convention.

@@ -113,8 +113,8 @@ impl Context<'_> {
         let mut report = Report::new(item, format, !self.files.dry_run);
         let made = match self.job {
             Job::Convert(convert) => convert.apply(input, self, &mut report)?,
-            Job::FromHeight(from_height) => from_height.apply(&input, self.saving, &mut report),
-            Job::Derive(derive) => derive.apply(&input, self.saving, &mut report)?,
+            Job::FromHeight(from_height) => from_height.apply(&input, self.saving, &mut report)?,
+            Job::Derive(derive) => derive.apply(&input, self.saving, &mut report),
             Job::Blend(blend) => blend.apply(input, self, &mut report),
         };
         progress.begin("writing", 0)?;

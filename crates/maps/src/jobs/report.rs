@@ -62,6 +62,8 @@ pub enum Warning {
     CurveNotUndone { curve: Curve },
     #[error("it shows no sRGB curve, so none was undone; --undo-srgb encoded or decoded forces it")]
     NoCurveFound,
+    #[error("neither its pixels nor its name show which way green points, so it was read as opengl; see --from")]
+    TakenAsOpenGl,
     #[error("--from changes nothing without --to")]
     FromWithoutTo,
     #[error("it was stored at {to} bits a channel instead of {from}, as {format} holds no more")]
