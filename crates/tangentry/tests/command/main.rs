@@ -2,4 +2,5 @@
 
 mod demo;
 mod demo_lighting;
+mod map;
 mod traced;

@@ -1,0 +1,68 @@
+"""The map tools, file to file, beside OpenCV and the ISPC Texture Compressor, at three sizes."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from bench.harness import SCRATCH, Command, Row, inputs, peer, race, run, tangentry
+
+
+def jobs(folder: Path, side: int) -> Iterator[tuple[str, str, Path, Command]]:
+    """Yield each job's name, the peer's name for it, its input and our arguments."""
+    normals, heights = folder / "normal.png", folder / "height16.png"
+    yield "Flip green", "flip", normals, ["convert", "--from", "opengl", "--to", "directx"]
+    yield "16-bit height to normal", "from-height", heights, ["from-height", "--width", str(side), "--depth", "200"]
+    yield "BC5 with mips", "bc5", normals, ["convert", "--format", "bc5", "--mips"]
+
+
+def result(who: str, job: str) -> Path:
+    """Return where a job's output goes."""
+    return SCRATCH / f"{who}.{'dds' if job == 'bc5' else 'png'}"
+
+
+def rms_degrees(texture: Path, source: Path) -> float:
+    """Return the RMS angle between a normal map and the top level of its BC5 texture, as Pillow decodes it."""
+    stored, wanted = (np.asarray(Image.open(path), "f4")[..., :3] / 127.5 - 1 for path in (texture, source))
+    stored[..., 2] = np.sqrt(np.maximum(0, 1 - stored[..., 0] ** 2 - stored[..., 1] ** 2))
+    angles = np.arctan2(np.linalg.norm(np.cross(stored, wanted), axis=2), np.einsum("...i,...i", stored, wanted))
+    return float(np.degrees(np.sqrt(np.mean(angles**2, dtype="f8"))))
+
+
+def beside_peer(folder: Path, side: int) -> Iterator[Row]:
+    """Time each job in turn with the peer, and compare the outputs."""
+    for name, job, source, arguments in jobs(folder, side):
+        ours, theirs = result("ours", job), result("theirs", job)
+        own, other = race(
+            [tangentry(), "map", *arguments, source, "-o", ours], peer("opencv_maps.py", job, source, theirs), rounds=3
+        )
+        if job == "bc5":
+            rival = "ISPC Texture Compressor"
+            quality = f"RMS error {rms_degrees(ours, source):.2f}° against {rms_degrees(theirs, source):.2f}°"
+        else:
+            rival, quality = "OpenCV", f"file {ours.stat().st_size / theirs.stat().st_size:.0%} of the peer's"
+        yield Row(f"{name}, {side}²", own.seconds, rival, other.seconds, f"{own.memory}; {quality}")
+
+
+def inputs_of_size(side: int) -> Path:
+    """Return a folder of the usual inputs, cropped or tiled to another size."""
+    folder = SCRATCH / f"maps-{side}"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("normal.png", "height16.png"):
+        if not (folder / name).exists():
+            part = cv2.imread(str(inputs() / name), cv2.IMREAD_UNCHANGED)
+            assert part is not None, f"{name} is not a readable image"
+            repeats = -(-side // len(part))
+            cv2.imwrite(str(folder / name), np.tile(part, (repeats, repeats, 1)[: part.ndim])[:side, :side])
+    return folder
+
+
+def rows() -> Iterator[Row]:
+    """Time the usual size and a small one beside the peer, then the largest allowed on its own."""
+    yield from beside_peer(inputs(), 4096)
+    yield from beside_peer(inputs_of_size(512), 512)
+    for name, job, source, arguments in jobs(inputs_of_size(16384), 16384):
+        own = run([tangentry(), "map", *arguments, source, "-o", result("ours", job)])
+        yield Row(f"{name}, 16384²", own.seconds, notes=own.memory)
