@@ -38,4 +38,6 @@ pub enum Warning {
     Texture(Arc<tangentry_maps::Error>),
     #[error("the material \"{material}\" uses more than {UV_SETS} UV sets; drawing without {image}")]
     UvSets { material: String, image: String },
+    #[error("the GPU failed ({0}); drawing on the CPU instead")]
+    GpuFailed(String),
 }

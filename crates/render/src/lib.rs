@@ -11,6 +11,11 @@ mod bounds;
 mod cpu;
 mod error;
 mod framing;
+#[cfg(feature = "gpu")]
+mod gpu;
+#[cfg(not(feature = "gpu"))]
+#[path = "no_gpu.rs"]
+mod gpu;
 mod inspect;
 mod lens;
 mod plan;

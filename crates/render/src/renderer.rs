@@ -4,8 +4,9 @@ use tangentry_lanes::Level;
 use tangentry_scene::Scene;
 
 use crate::assets::Assets;
+use crate::gpu::Gpu;
 use crate::plan::Plan;
-use crate::{Error, Picture, Shot, cpu};
+use crate::{Error, Picture, Shot, Warning, cpu};
 
 /// What draws the pictures.
 #[derive(
@@ -42,31 +43,42 @@ pub enum Workload {
     Interactive,
 }
 
+impl Workload {
+    /// Whether a hardware GPU would make up for the time that it takes to start.
+    fn repays_a_gpu(self) -> bool {
+        /// Loading a driver, compiling the shaders and uploading.
+        const GPU_START_SECONDS: f64 = 1.5;
+        /// What one thread spends on a pixel of a typical picture, beyond what reading it back from a GPU takes.
+        const CPU_PIXEL_SECONDS: f64 = 10e-9;
+        match self {
+            Self::Stills => false,
+            Self::Interactive => true,
+            Self::Frames(frames, Shot { size: [width, height], .. }) => {
+                let pixels = frames as f64 * width as f64 * height as f64;
+                pixels * CPU_PIXEL_SECONDS / rayon::current_num_threads() as f64 > GPU_START_SECONDS
+            }
+        }
+    }
+}
+
 /// Draws scenes. Keep one for many pictures: it remembers the tangents, mips and blurred sky that it made, for as
 /// long as the meshes and images that they came from are alive.
 #[derive(Default)]
 pub struct Renderer {
     pub(crate) assets: Assets,
     pub(crate) level: Level,
+    pub(crate) gpu: Option<Gpu>,
 }
 
 impl Renderer {
     /// A renderer on a back end. Only [`Backend::Gpu`] can fail.
-    pub fn new(backend: Backend, _workload: Workload) -> Result<Self, Error> {
-        match backend {
-            Backend::Gpu => Err(Error::NoGpu("this build has no GPU back end".into())),
-            Backend::Auto | Backend::Cpu => Ok(Self::default()),
-        }
-    }
-
-    /// Another renderer on the same device, which remembers nothing yet.
-    pub fn sibling(&self) -> Self {
-        Self::with_level(self.level)
-    }
-
-    /// `cpu` and its instruction set, or the name of the GPU.
-    pub fn name(&self) -> String {
-        format!("cpu ({})", self.level.name())
+    pub fn new(backend: Backend, workload: Workload) -> Result<Self, Error> {
+        let gpu = match backend {
+            Backend::Gpu => Some(Gpu::open(Adapters::Any).map_err(Error::NoGpu)?),
+            Backend::Auto if workload.repays_a_gpu() => Gpu::open(Adapters::Hardware).ok(),
+            Backend::Auto | Backend::Cpu => None,
+        };
+        Ok(Self { gpu, ..Self::default() })
     }
 
     /// A CPU renderer that uses the given instruction set. [`Renderer::default`] uses the best one.
@@ -74,9 +86,42 @@ impl Renderer {
         Self { level, ..Self::default() }
     }
 
-    /// Draws one picture.
+    /// Another renderer on the same device, which remembers nothing yet.
+    pub fn sibling(&self) -> Self {
+        Self { gpu: self.gpu.as_ref().map(Gpu::sibling), ..Self::with_level(self.level) }
+    }
+
+    /// `cpu` and its instruction set, or `gpu` and its adapter.
+    pub fn name(&self) -> String {
+        self.gpu.as_ref().map_or_else(|| format!("cpu ({})", self.level.name()), |gpu| format!("gpu ({})", gpu.name()))
+    }
+
+    /// Draws one picture. If a GPU fails, this picture and all later ones are drawn on the CPU, with a warning.
     pub fn render(&mut self, scene: &Scene, shot: &Shot) -> Result<Picture, Error> {
-        let plan = Plan::new(scene, shot, &mut self.assets, self.level)?;
+        let mut plan = Plan::new(scene, shot, &mut self.assets, self.level)?;
+        match self.gpu.as_mut().map(|gpu| gpu.run(&plan)) {
+            Some(Ok(image)) => return Ok(Picture { image, warnings: plan.warnings }),
+            Some(Err(cause)) => {
+                plan.warnings.push(Warning::GpuFailed(cause));
+                self.gpu = None;
+            }
+            None => {}
+        }
         Ok(Picture { image: cpu::run(&plan, self.level), warnings: plan.warnings })
     }
+
+    /// Draws one picture and waits for it, but leaves it on the GPU: for timing a back end without the read-back.
+    pub fn render_unread(&mut self, scene: &Scene, shot: &Shot) -> Result<(), Error> {
+        match &mut self.gpu {
+            Some(gpu) => gpu.run_unread(&Plan::new(scene, shot, &mut self.assets, self.level)?).map_err(Error::NoGpu),
+            None => self.render(scene, shot).map(drop),
+        }
+    }
+}
+
+/// The adapters that may be used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Adapters {
+    Hardware,
+    Any,
 }

@@ -81,10 +81,10 @@ impl<'a, S: Simd> Context<Lanes<S>> for Shader<'a, S> {
 
     #[inline(always)]
     fn cube(self, cube: Cube, direction: V3<Lanes<S>>, level: Lanes<S>) -> V3<Lanes<S>> {
-        let sky = self.job.plan.sky.as_ref();
+        let [sharp, glossy] = self.job.plan.cubes().map(|cube| cube.map(|cube| &**cube));
         let pyramid = match cube {
-            Cube::Sky => sky.map(|sky| &*sky.sharp),
-            Cube::Glossy => sky.and_then(|sky| sky.light.get()).map(|light| &*light.glossy),
+            Cube::Sky => sharp,
+            Cube::Glossy => glossy,
             Cube::Probe => self.draw.and_then(|draw| self.job.drawn.probes.get(&draw.probe?)),
         };
         pyramid.expect("the uniforms name cubes that exist").sample_cube(self.simd, &direction, &level)

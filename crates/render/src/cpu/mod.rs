@@ -51,8 +51,7 @@ pub(crate) fn run(plan: &Plan, level: Level) -> Image {
         Job { plan, pass, drawn }.draw(bytemuck::cast_slice_mut(&mut words), level);
         words
     };
-    let shadows = plan.passes.iter().take_while(|pass| matches!(pass.target, Target::Shadow(_))).count();
-    let (shadows, faces) = plan.passes[..plan.passes.len() - 1].split_at(shadows);
+    let (shadows, faces) = plan.maps();
 
     let mut drawn = Drawn { shadow_side: shadows.first().map_or(0, |pass| pass.size[0]), ..Drawn::default() };
     drawn.shadows = shadows.par_iter().map(|pass| words(pass, &drawn)).collect();

@@ -71,7 +71,7 @@ impl<'a> Worker<'a> {
     /// Draws the tile whose top left pixel is `origin`. The canvas is blank before and after.
     #[inline(always)]
     pub fn draw<S: Simd>(&mut self, simd: S, origin: [usize; 2], triangles: &[&Triangle], out: &mut Rows) {
-        let (job, is_shadow) = (self.job, matches!(self.job.pass.target, Target::Shadow(_)));
+        let (job, is_shadow) = (self.job, self.job.pass.target == Target::Shadow);
         if !triangles.is_empty() {
             for samples in self.samples.chunks(self.planes.len()) {
                 self.draw_samples(simd, &Tile { job, origin, samples, triangles }, is_shadow);

@@ -79,8 +79,8 @@ pub(crate) struct Draw {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
-    /// The depth map of that index.
-    Shadow(usize),
+    /// The next shadow map.
+    Shadow,
     /// One face of a probe, in linear floats.
     Probe {
         probe: usize,
@@ -147,6 +147,18 @@ impl Plan {
         Ok(planner.plan)
     }
 
+    /// The sky's sharp cube and its glossy one, where they are used.
+    pub fn cubes(&self) -> [Option<&Arc<Pyramid>>; 2] {
+        let sky = self.sky.as_deref();
+        [sky.map(|sky| &sky.sharp), sky.and_then(|sky| sky.light.get()).map(|light| &light.glossy)]
+    }
+
+    /// The passes of the shadow maps, and those of the probes' faces.
+    pub fn maps(&self) -> (&[Pass], &[Pass]) {
+        let maps = &self.passes[..self.passes.len() - 1];
+        maps.split_at(maps.partition_point(|pass| pass.target == Target::Shadow))
+    }
+
     pub fn picture(&self) -> &Pass {
         self.passes.last().expect("a plan ends with its picture")
     }
@@ -155,6 +167,6 @@ impl Plan {
 impl Pass {
     /// Both sides of a surface block light, whichever of them can be seen.
     pub fn cull(&self, draw: &Draw) -> Cull {
-        if matches!(self.target, Target::Shadow(_)) { Cull::Nothing } else { draw.cull }
+        if self.target == Target::Shadow { Cull::Nothing } else { draw.cull }
     }
 }

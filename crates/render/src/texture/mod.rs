@@ -9,6 +9,8 @@ mod texel;
 use tangentry_scene::Wrap;
 
 pub(crate) use build::{Curve, cube_direction};
+#[cfg(feature = "gpu")]
+pub(crate) use sample::MOST_TAPS;
 pub(crate) use sample::shadow;
 pub(crate) use texel::{Texel, pack_unorm8, to_srgb};
 
@@ -38,7 +40,7 @@ impl Pyramid {
     }
 
     /// The words of a level from its first inner texel on, and the words in each of its rows.
-    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+    #[cfg(feature = "gpu")]
     pub fn level(&self, level: usize) -> (&[u32], usize) {
         let (words, row) = (self.texel.words(), self.level_size(level)[0] + 2);
         (

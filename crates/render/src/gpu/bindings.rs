@@ -1,0 +1,118 @@
+//! The bind groups of the shaders' `glue.wgsl`, in the order of their bindings.
+
+use std::collections::HashMap;
+
+use tangentry_scene::{Filter, Projector, Wrap};
+use tangentry_shading::Slot;
+use wgpu::{BindingResource, BindingType, TextureFormat, TextureSampleType, TextureViewDimension as Dimension};
+
+use super::targets::Shape;
+use crate::texture::MOST_TAPS;
+
+/// The formats of the G-buffer's planes.
+pub(super) const G_BUFFER: [TextureFormat; 5] = {
+    let half = TextureFormat::Rgba16Float;
+    [TextureFormat::Rgba32Float, half, half, half, half]
+};
+/// The binding of its first plane.
+pub(super) const FIRST_PLANE: u32 = 1 + 2 * Slot::COUNT as u32;
+
+pub(super) struct Layouts {
+    pub pass: wgpu::BindGroupLayout,
+    pub material: wgpu::BindGroupLayout,
+    /// Takes the place of `material` in the deferred pass.
+    pub g_buffer: wgpu::BindGroupLayout,
+    pub probe: wgpu::BindGroupLayout,
+    /// What is bound where there is nothing to bind.
+    pub no_image: wgpu::TextureView,
+    pub no_cube: wgpu::TextureView,
+    pub no_shadows: wgpu::TextureView,
+    pub shadow_sampler: wgpu::Sampler,
+    samplers: HashMap<(Filter, [Wrap; 2]), wgpu::Sampler>,
+}
+
+fn layout(device: &wgpu::Device, types: impl IntoIterator<Item = (u32, BindingType)>) -> wgpu::BindGroupLayout {
+    let entry = |(binding, ty)| {
+        let is_buffer = matches!(ty, BindingType::Buffer { .. });
+        let visibility = if is_buffer { wgpu::ShaderStages::VERTEX_FRAGMENT } else { wgpu::ShaderStages::FRAGMENT };
+        wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+    };
+    let entries: Vec<_> = types.into_iter().map(entry).collect();
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+pub(super) fn group<'a>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = (u32, BindingResource<'a>)>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+fn sampler(device: &wgpu::Device, filter: Filter, wrap: [Wrap; 2]) -> wgpu::Sampler {
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    });
+    let nearest = wgpu::SamplerDescriptor { address_mode_u, address_mode_v, lod_max_clamp: 0.0, ..Default::default() };
+    let blended = wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        lod_max_clamp: 32.0,
+        anisotropy_clamp: if filter == Filter::Anisotropic { MOST_TAPS } else { 1 },
+        ..nearest.clone()
+    };
+    device.create_sampler(if filter == Filter::Nearest { &nearest } else { &blended })
+}
+
+impl Layouts {
+    pub fn new(device: &wgpu::Device) -> Self {
+        use strum::VariantArray;
+        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+        let (uniform, storage) =
+            (buffer(wgpu::BufferBindingType::Uniform), buffer(wgpu::BufferBindingType::Storage { read_only: true }));
+        let texture =
+            |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
+        let [image, cube] =
+            [Dimension::D2, Dimension::Cube].map(|shape| texture(TextureSampleType::Float { filterable: true }, shape));
+        let (plane, shadows) = (
+            texture(TextureSampleType::Float { filterable: false }, Dimension::D2),
+            texture(TextureSampleType::Depth, Dimension::D2Array),
+        );
+        let [filtering, comparing] =
+            [wgpu::SamplerBindingType::Filtering, wgpu::SamplerBindingType::Comparison].map(BindingType::Sampler);
+
+        let pass = [uniform, storage, storage, cube, cube, filtering, shadows, comparing].into_iter();
+        let blank = |format, layers, dimension| {
+            let texture =
+                Shape::new([1, 1], format).layers(layers).create(device, wgpu::TextureUsages::TEXTURE_BINDING, 1);
+            super::targets::whole(&texture, dimension)
+        };
+        let wraps = Wrap::VARIANTS.iter().flat_map(|&u| Wrap::VARIANTS.iter().map(move |&v| [u, v]));
+        let kinds = wraps.flat_map(|wrap| Filter::VARIANTS.iter().map(move |&filter| (filter, wrap)));
+        Self {
+            pass: layout(device, (0..).zip(pass.chain([image, filtering].repeat(Projector::MOST)))),
+            material: layout(device, (0..).zip([uniform].into_iter().chain([image, filtering].repeat(Slot::COUNT)))),
+            g_buffer: layout(device, [(0, uniform)].into_iter().chain((FIRST_PLANE..).zip([plane; G_BUFFER.len()]))),
+            probe: layout(device, [(0, cube)]),
+            no_image: blank(TextureFormat::Rgba8Unorm, 1, Dimension::D2),
+            no_cube: blank(TextureFormat::Rgba8Unorm, 6, Dimension::Cube),
+            no_shadows: blank(super::pipelines::DEPTH, 1, Dimension::D2Array),
+            shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
+            samplers: kinds.map(|(filter, wrap)| ((filter, wrap), sampler(device, filter, wrap))).collect(),
+        }
+    }
+
+    pub fn sampler(&self, filter: Filter, wrap: [Wrap; 2]) -> BindingResource<'_> {
+        BindingResource::Sampler(&self.samplers[&(filter, wrap)])
+    }
+}

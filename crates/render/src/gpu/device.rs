@@ -1,0 +1,101 @@
+//! Finding an adapter, and noticing when its device fails.
+
+use std::sync::{Arc, OnceLock};
+
+use wgpu::DeviceType;
+
+use super::bindings::Layouts;
+use super::pipelines::Pipelines;
+use crate::renderer::Adapters;
+
+pub(super) struct Device {
+    pub wgpu: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub name: String,
+    pub layouts: Layouts,
+    pub pipelines: Pipelines,
+    /// The first error. Left to itself, wgpu would panic on it.
+    failure: Arc<OnceLock<String>>,
+}
+
+impl Device {
+    pub fn open(adapters: Adapters) -> Result<Self, String> {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.flags = wgpu::InstanceFlags::empty();
+        let descriptor = descriptor.with_env();
+        let backends = descriptor.backends;
+        let found = pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends));
+        let kinds = [
+            DeviceType::DiscreteGpu,
+            DeviceType::IntegratedGpu,
+            DeviceType::VirtualGpu,
+            DeviceType::Other,
+            DeviceType::Cpu,
+        ];
+        let mut allowed = kinds.into_iter().filter(|&kind| kind != DeviceType::Cpu || adapters == Adapters::Any);
+        let adapter = allowed.find_map(|kind| found.iter().find(|adapter| adapter.get_info().device_type == kind));
+        let adapter = adapter.ok_or("no Vulkan, Metal or Direct3D 12 adapter was found")?;
+
+        let (wgpu, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TEXTURE_FORMAT_16BIT_NORM,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }))
+        .map_err(|error| error.to_string())?;
+        let failure = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        wgpu.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            on_error.get_or_init(|| error.to_string().split_whitespace().collect::<Vec<_>>().join(" "));
+        }));
+        wgpu.set_device_lost_callback(move |_, cause| {
+            on_loss.get_or_init(|| format!("the device was lost. {cause}").trim_end_matches([' ', '.']).into());
+        });
+        let (layouts, pipelines) = (Layouts::new(&wgpu), Pipelines::new(&wgpu));
+        let device = Self { wgpu, queue, name: adapter.get_info().name, layouts, pipelines, failure };
+        device.check().map(|()| device)
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Waits for all that has been submitted.
+    pub fn wait(&self) -> Result<(), String> {
+        // wgpu panics if the device is lost during the wait.
+        let poll = std::panic::AssertUnwindSafe(|| self.wgpu.poll(wgpu::PollType::wait_indefinitely()));
+        std::panic::catch_unwind(poll).map_err(|_| "the device was lost")?.map_err(|error| error.to_string())?;
+        self.check()
+    }
+
+    /// A buffer that holds `bytes`. Unlike mapping it, writing through the queue cannot panic on a lost device.
+    pub fn buffer(&self, usage: wgpu::BufferUsages, bytes: &[u8]) -> wgpu::Buffer {
+        let buffer = self.blank_buffer(usage | wgpu::BufferUsages::COPY_DST, bytes.len());
+        self.queue.write_buffer(&buffer, 0, bytes);
+        buffer
+    }
+
+    /// A buffer of zeros.
+    pub fn blank_buffer(&self, usage: wgpu::BufferUsages, size: usize) -> wgpu::Buffer {
+        self.wgpu.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A buffer of blocks of uniforms, with at least one.
+    pub fn blocks<T: bytemuck::Pod>(
+        &self,
+        usage: wgpu::BufferUsages,
+        blocks: impl IntoIterator<Item = T>,
+    ) -> wgpu::Buffer {
+        let (stride, mut bytes) = (tangentry_shading::wgsl::stride::<T>(), Vec::new());
+        for block in blocks {
+            bytes.extend_from_slice(bytemuck::bytes_of(&block));
+            bytes.resize(bytes.len().next_multiple_of(stride), 0);
+        }
+        bytes.resize(bytes.len().max(stride), 0);
+        self.buffer(usage, &bytes)
+    }
+}

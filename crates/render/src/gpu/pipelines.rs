@@ -1,0 +1,131 @@
+//! Render pipelines, compiled when they are first needed.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use tangentry_raster::Cull;
+use wgpu::{TextureFormat, VertexFormat};
+
+use super::bindings::G_BUFFER;
+use super::device::Device;
+use crate::plan::Layer;
+
+pub(super) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+
+/// What a pipeline draws.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Stage {
+    Forward(Layer, Cull),
+    Geometry(Cull),
+    Deferred,
+    Background,
+}
+
+impl Stage {
+    /// The stage that draws the same meshes into the G-buffer.
+    pub fn into_geometry(self) -> Self {
+        if let Self::Forward(_, cull) = self { Self::Geometry(cull) } else { self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    pub stage: Stage,
+    /// `None` for a shadow map and for the G-buffer.
+    pub format: Option<TextureFormat>,
+    pub samples: u32,
+}
+
+pub(super) struct Pipelines {
+    module: wgpu::ShaderModule,
+    compiled: Mutex<HashMap<Key, wgpu::RenderPipeline>>,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let source = wgpu::ShaderSource::Wgsl(tangentry_shading::wgsl::module().into());
+        Self {
+            module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            compiled: Mutex::default(),
+        }
+    }
+}
+
+impl Device {
+    pub fn pipeline(&self, key: Key) -> wgpu::RenderPipeline {
+        let mut compiled = self.pipelines.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        compiled.entry(key).or_insert_with(|| self.compile(key)).clone()
+    }
+
+    fn compile(&self, Key { stage, format, samples }: Key) -> wgpu::RenderPipeline {
+        let (fragment, cull) = match stage {
+            Stage::Forward(Layer::Masked, cull) => (Some("masked"), Some(cull)),
+            Stage::Forward(_, cull) => (format.map(|_| "forward"), Some(cull)),
+            Stage::Geometry(cull) => (Some("geometry"), Some(cull)),
+            Stage::Deferred => (Some("deferred"), None),
+            Stage::Background => (Some("background"), None),
+        };
+        let (is_mesh, is_blended) = (cull.is_some(), matches!(stage, Stage::Forward(Layer::Blended, _)));
+        let blend = is_blended.then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let formats = if let Stage::Geometry(_) = stage { &G_BUFFER } else { format.as_slice() };
+        let targets: Vec<_> =
+            formats.iter().map(|&format| Some(wgpu::ColorTargetState { blend, ..format.into() })).collect();
+
+        use VertexFormat::{Float32x2, Float32x3, Float32x4};
+        let formats = [Float32x3, Float32x3, Float32x4, Float32x4, Float32x2, Float32x2, Float32x2];
+        let attributes: Vec<_> = (0..)
+            .zip(formats)
+            .map(|(shader_location, format)| wgpu::VertexAttribute { format, offset: 0, shader_location })
+            .collect();
+        let buffers: Vec<_> = attributes.chunks(1).filter(|_| is_mesh).map(buffer_of).collect();
+
+        let (layouts, module) = (&self.layouts, &self.pipelines.module);
+        let second = if stage == Stage::Deferred { &layouts.g_buffer } else { &layouts.material };
+        let groups = [&layouts.pass, second, &layouts.probe].map(Some);
+        let bind_group_layouts = &groups[..if stage == Stage::Background { 1 } else { 3 }];
+        let layout = self
+            .wgpu
+            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let cull_mode = match cull {
+            Some(Cull::Clockwise) => Some(wgpu::Face::Back),
+            Some(Cull::CounterClockwise) => Some(wgpu::Face::Front),
+            Some(Cull::Nothing) | None => None,
+        };
+        let (entry_point, compilation_options) = (Some(if is_mesh { "mesh" } else { "screen" }), Default::default());
+        self.wgpu.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&layout),
+            vertex: wgpu::VertexState { module, entry_point, compilation_options, buffers: &buffers },
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: DEPTH,
+                depth_write_enabled: Some(is_mesh && !is_blended),
+                depth_compare: Some(if is_mesh {
+                    wgpu::CompareFunction::Greater
+                } else {
+                    wgpu::CompareFunction::Always
+                }),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
+            fragment: fragment.map(|name| wgpu::FragmentState {
+                module,
+                entry_point: Some(name),
+                compilation_options: Default::default(),
+                targets: &targets,
+            }),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+/// The layout of a buffer that holds one attribute alone.
+fn buffer_of(attributes: &[wgpu::VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout {
+        array_stride: attributes[0].format.size(),
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
+    })
+}

@@ -1,0 +1,95 @@
+//! Textures to draw into and buffers to read back through, kept from one picture to the next.
+
+use std::collections::HashMap;
+
+use wgpu::{TextureFormat, TextureUsages};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    size: [usize; 2],
+    layers: usize,
+    format: TextureFormat,
+    samples: u32,
+}
+
+impl Shape {
+    pub fn new(size: [usize; 2], format: TextureFormat) -> Self {
+        Self { size, layers: 1, format, samples: 1 }
+    }
+
+    pub fn layers(self, layers: usize) -> Self {
+        Self { layers, ..self }
+    }
+
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    pub fn create(self, device: &wgpu::Device, usage: TextureUsages, levels: usize) -> wgpu::Texture {
+        device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d {
+                width: self.size[0] as u32,
+                height: self.size[1] as u32,
+                depth_or_array_layers: self.layers as u32,
+            },
+            mip_level_count: levels as u32,
+            sample_count: self.samples,
+            dimension: wgpu::TextureDimension::D2,
+            format: self.format,
+            usage,
+            view_formats: &[],
+        })
+    }
+}
+
+pub(super) fn whole(texture: &wgpu::Texture, dimension: wgpu::TextureViewDimension) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(dimension), ..Default::default() })
+}
+
+pub(super) fn layer(texture: &wgpu::Texture, layer: usize) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_array_layer: layer as u32,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+/// Tells apart textures that are in use at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Role {
+    Shadows,
+    Probe(usize),
+    Plane(usize),
+    Picture,
+    /// Depth, or the samples of the picture: not read once its pass is over.
+    Scratch,
+}
+
+#[derive(Default)]
+pub(super) struct Targets {
+    /// Each with whether the current picture has used it.
+    textures: HashMap<(Role, Shape), (wgpu::Texture, bool)>,
+    pub readback: Option<wgpu::Buffer>,
+}
+
+impl Targets {
+    pub fn get(&mut self, device: &wgpu::Device, role: Role, shape: Shape) -> wgpu::Texture {
+        let usage = TextureUsages::RENDER_ATTACHMENT
+            | match role {
+                Role::Picture => TextureUsages::COPY_SRC,
+                Role::Scratch => TextureUsages::empty(),
+                Role::Shadows | Role::Probe(_) | Role::Plane(_) => TextureUsages::TEXTURE_BINDING,
+            };
+        let (texture, used) =
+            self.textures.entry((role, shape)).or_insert_with(|| (shape.create(device, usage, 1), true));
+        *used = true;
+        texture.clone()
+    }
+
+    /// Ends a picture.
+    pub fn drop_unused(&mut self) {
+        self.textures.retain(|_, (_, used)| std::mem::take(used));
+    }
+}

@@ -1,0 +1,30 @@
+//! Stands in for the GPU back end in a build without it.
+
+use tangentry_maps::Image;
+
+use crate::plan::Plan;
+use crate::renderer::Adapters;
+
+pub(crate) enum Gpu {}
+
+impl Gpu {
+    pub fn open(_: Adapters) -> Result<Self, String> {
+        Err("this build has no GPU back end".into())
+    }
+
+    pub fn sibling(&self) -> Self {
+        match *self {}
+    }
+
+    pub fn name(&self) -> &str {
+        match *self {}
+    }
+
+    pub fn run(&mut self, _: &Plan) -> Result<Image, String> {
+        match *self {}
+    }
+
+    pub fn run_unread(&mut self, _: &Plan) -> Result<(), String> {
+        match *self {}
+    }
+}
