@@ -1,0 +1,16 @@
+//! Pictures whose values are known in closed form, on every instruction set of this CPU and on a GPU.
+
+#[cfg(feature = "gpu")]
+mod back_ends;
+mod cameras;
+mod conventions;
+mod corpus;
+mod environments;
+mod lights;
+mod missing_data;
+mod overlays;
+mod projectors;
+mod reflections;
+mod support;
+mod surfaces;
+mod textures;
