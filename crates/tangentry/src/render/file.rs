@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tangentry_formats::{Opened, ReadOptions, Swatch, open};
 use tangentry_io::{Outputs, Overwrite, Progress};
+use tangentry_maps::Animation;
 use tangentry_render::{Pose, Renderer, Shot, Workload, frame_poses, turned};
 use tangentry_scene::Scene;
 
@@ -73,7 +74,7 @@ pub fn render_file(
     options.overrides.apply(&mut opened, sky.as_ref());
 
     let mut outputs = Outputs::new(overwrite, &opened.files);
-    for path in job.output.paths() {
+    for path in &job.output.paths {
         if path == output { outputs.claim_named(path)? } else { outputs.claim_derived(path)? }
     }
     let mut renderer =
@@ -99,7 +100,7 @@ impl<'a> Job<'a> {
         let [width, height] = options.shot(Default::default(), Default::default()).size;
         read.limits.check_image(width as u64, height as u64).map_err(RenderError::TooLarge)?;
         let poses = options.poses();
-        let output = Output::new(output, poses.len(), options.frames.is_some() || options.turntable)?;
+        let output = Output::new(output, poses.len())?;
         Ok(Self { input, output, options, poses })
     }
 
@@ -117,11 +118,13 @@ impl<'a> Job<'a> {
         {
             return Err(RenderError::Empty(self.input.into()));
         }
-        let Output::Stills(paths, format) = &self.output;
-        let values = Values::new(&scene.settings, *format, self.options.range)?;
+        let values = Values::new(&scene.settings, &self.output, self.options.range)?;
         let shot = self.options.shot(scene.settings.pass, values.precision());
         let camera = frame_poses(&scene, shot.aspect(), &self.poses);
         let mut warnings: Vec<_> = warnings.into_iter().map(RenderWarning::Read).collect();
+
+        let mut animation =
+            self.output.animation.map(|format| Animation::new(format, self.options.frame_rate())).transpose()?;
 
         progress.begin("rendering", self.poses.len() as u64)?;
         for (index, pose) in self.poses.iter().enumerate() {
@@ -132,10 +135,17 @@ impl<'a> Job<'a> {
                 warnings.extend(picture.warnings.into_iter().map(RenderWarning::Draw));
             }
             progress.check()?;
-            tangentry_maps::write(&paths[index], &values.convert(picture.image))?;
+            let image = values.convert(picture.image);
+            match &mut animation {
+                Some(animation) => animation.push(&image)?,
+                None => tangentry_maps::write(&self.output.paths[index], &image)?,
+            }
             progress.advance(1)?;
         }
-        let (input, outputs, frames) = (self.input.into(), self.output.paths().into(), self.poses.len());
+        if let Some(animation) = animation {
+            tangentry_io::write(&self.output.paths[0], &animation.finish()?)?;
+        }
+        let (input, outputs, frames) = (self.input.into(), self.output.paths.clone(), self.poses.len());
         Ok(Rendered { input, outputs, size: shot.size, frames, backend: renderer.name(), swatch, warnings })
     }
 }

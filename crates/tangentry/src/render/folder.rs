@@ -55,7 +55,7 @@ pub fn render_folder(
                 .collect::<Vec<_>>(),
         );
     }
-    jobs.iter().flat_map(|job| job.output.paths()).try_for_each(|path| outputs.claim_derived(path))?;
+    jobs.iter().flat_map(|job| &job.output.paths).try_for_each(|path| outputs.claim_derived(path))?;
 
     // Reading and decoding outweigh drawing here, so a GPU is used only when it is asked for.
     let renderer = Renderer::new(options.backend, Workload::Stills).map_err(|cause| jobs[0].failed(cause))?;

@@ -2,37 +2,42 @@
 
 use std::path::{Path, PathBuf};
 
-use tangentry_maps::{Depth, Format, Image};
+use tangentry_maps::{AnimationFormat, Depth, Format, Image};
 use tangentry_render::Precision;
 use tangentry_scene::{Background, Pass, Settings};
 
 use super::RenderError;
 
 /// The files of one render.
-pub(super) enum Output {
-    /// One for each frame.
-    Stills(Vec<PathBuf>, Format),
+pub(super) struct Output {
+    /// One for each frame, or one for the whole animation.
+    pub paths: Vec<PathBuf>,
+    /// For an animation, PNG stands for what its frames can hold.
+    pub format: Format,
+    pub animation: Option<AnimationFormat>,
 }
 
 impl Output {
-    pub fn new(path: &Path, frames: usize, is_sequence: bool) -> Result<Self, RenderError> {
-        let format = Format::from_path(path)?;
+    pub fn new(path: &Path, frames: usize) -> Result<Self, RenderError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        match name.rfind('#').filter(|_| is_sequence) {
-            Some(last) => {
-                let (before, after) = (name[..last].trim_end_matches('#'), &name[last + 1..]);
-                let digits = last + 1 - before.len();
-                let numbered = |frame: usize| path.with_file_name(format!("{before}{frame:0digits$}{after}"));
-                Ok(Self::Stills((0..frames).map(numbered).collect(), format))
-            }
-            None if frames == 1 => Ok(Self::Stills(vec![path.into()], format)),
-            None => Err(RenderError::OneFrame(path.into())),
+        // One `#` may be part of an ordinary name, unless there are frames to number.
+        if let Some(last) = name.rfind('#').filter(|_| frames > 1 || name.contains("##")) {
+            let (before, after) = (name[..last].trim_end_matches('#'), &name[last + 1..]);
+            let digits = last + 1 - before.len();
+            let numbered = |frame: usize| path.with_file_name(format!("{before}{frame:0digits$}{after}"));
+            return Ok(Self {
+                paths: (0..frames).map(numbered).collect(),
+                format: Format::from_path(path)?,
+                animation: None,
+            });
         }
-    }
-
-    pub fn paths(&self) -> &[PathBuf] {
-        let Self::Stills(paths, _) = self;
-        paths
+        let (format, animation) = match (Format::from_path(path), AnimationFormat::from_path(path)) {
+            (Ok(format), _) if frames == 1 => (format, None),
+            (_, Some(animation)) => (Format::Png, Some(animation)),
+            (Ok(_), None) => return Err(RenderError::OneFrame(path.into())),
+            (Err(unknown), None) => return Err(unknown.into()),
+        };
+        Ok(Self { paths: vec![path.into()], format, animation })
     }
 }
 
@@ -50,9 +55,13 @@ pub(super) enum Values {
 }
 
 impl Values {
-    pub fn new(settings: &Settings, format: Format, range: Option<[f32; 2]>) -> Result<Self, RenderError> {
+    pub fn new(settings: &Settings, output: &Output, range: Option<[f32; 2]>) -> Result<Self, RenderError> {
+        let format = output.format;
         let (pass, alpha) = (settings.pass, settings.background == Background::Transparent);
         match format {
+            _ if pass.is_data() && output.animation == Some(AnimationFormat::Gif) => {
+                Err(RenderError::LossyData(pass, "GIF".into()))
+            }
             Format::Jpeg | Format::Hdr if pass.is_data() => Err(RenderError::LossyData(pass, format.to_string())),
             Format::Exr if pass.is_data() => Ok(Self::Raw),
             _ if matches!(pass, Pass::Position | Pass::Depth | Pass::Uv) => {
