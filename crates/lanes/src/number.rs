@@ -33,6 +33,8 @@ pub trait Number:
     fn abs(self) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
+    /// The least whole number that is no smaller.
+    fn ceil(self) -> Self;
     /// Two to this power.
     fn exp2(self) -> Self;
     /// The binary logarithm of a positive number.

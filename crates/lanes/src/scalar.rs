@@ -39,6 +39,11 @@ impl Number for Scalar {
     }
 
     #[inline(always)]
+    fn ceil(self) -> Self {
+        Self(self.0.ceil())
+    }
+
+    #[inline(always)]
     fn exp2(self) -> Self {
         Self(self.0.exp2())
     }

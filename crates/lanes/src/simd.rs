@@ -74,6 +74,11 @@ impl<S: Simd> Number for Lanes<S> {
     }
 
     #[inline(always)]
+    fn ceil(self) -> Self {
+        Self(self.0.ceil())
+    }
+
+    #[inline(always)]
     fn exp2(self) -> Self {
         // Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
         const ROUND: f32 = 12_582_912.0;

@@ -123,13 +123,13 @@ macro_rules! built_in {
     )*};
 }
 
-impl Number for Value<'_> {
+impl<'a> Number for Value<'a> {
     type Mask = Self;
-    type Toggle = Self;
+    type Toggle = Switch<'a>;
 
     built_in!(
         min(other) "min({}, {})", max(other) "max({}, {})", abs() "abs({})", sqrt() "sqrt({})", exp2() "exp2({})",
-        log2() "log2({})", mul_add(factor, term) "{} * {} + {}", less(other) "{} < {}"
+        ceil() "ceil({})", log2() "log2({})", mul_add(factor, term) "{} * {} + {}", less(other) "{} < {}"
     );
 
     fn constant(self, value: f32) -> Self {
@@ -147,8 +147,48 @@ impl Number for Value<'_> {
     }
 }
 
-impl Toggle<Self> for Value<'_> {
-    fn when<B: Bundle<Self>>(self, otherwise: B, then: impl FnOnce() -> B) -> B {
-        <Self as Number>::when(self, otherwise, then)
+/// The recorder's [`Toggle`].
+#[derive(Clone, Copy, Debug)]
+pub enum Switch<'a> {
+    /// Known while recording, so that only the branch that is taken is recorded.
+    Fixed(bool),
+    /// Tested by the shader.
+    Tested(Value<'a>),
+}
+
+impl BitAnd for Switch<'_> {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Tested(a), Self::Tested(b)) => Self::Tested(a & b),
+            (Self::Fixed(true), rest) | (rest, Self::Fixed(true)) => rest,
+            _ => Self::Fixed(false),
+        }
+    }
+}
+
+impl BitOr for Switch<'_> {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        !(!self & !other)
+    }
+}
+
+impl Not for Switch<'_> {
+    type Output = Self;
+    fn not(self) -> Self {
+        match self {
+            Self::Fixed(on) => Self::Fixed(!on),
+            Self::Tested(on) => Self::Tested(!on),
+        }
+    }
+}
+
+impl<'a> Toggle<Value<'a>> for Switch<'a> {
+    fn when<B: Bundle<Value<'a>>>(self, otherwise: B, then: impl FnOnce() -> B) -> B {
+        match self {
+            Self::Fixed(on) => Toggle::<Value>::when(on, otherwise, then),
+            Self::Tested(on) => Value::when(on, otherwise, then),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Placing the camera so that the whole scene is in the picture.
 
-use glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4};
+use glam::{Mat3, Mat4, Quat, Vec2, Vec2Swizzles, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 use tangentry_scene::{Camera, Projection, Scene};
 
@@ -49,12 +49,24 @@ pub fn frame_poses(scene: &Scene, aspect: f32, poses: &[Pose]) -> Camera {
     let clear = bounds.radius() * 1.1 + target.distance(bounds.center());
     let (shift, distance) = if let Projection::Perspective { .. } = camera.projection {
         let slope = half_extent(camera.projection, aspect) * (1.0 - 2.0 * camera.margin.clamp(-1.0, 0.49));
-        let overhangs = poses.iter().map(|pose| overhang(scene, pose, target, view, slope));
+        // How far the scene reaches past each side of a frustum whose tip is at the target.
+        let overhangs = poses
+            .iter()
+            .map(|pose| reach(scene, pose, target, view, |point| sides(point.truncate()) + slope.xyxy() * point.z));
         let overhang = overhangs.fold(Vec4::NEG_INFINITY, Vec4::max);
         let overhang = if overhang.is_finite() { overhang } else { Vec4::splat(bounds.radius()) };
-        let (high, low) = (Vec2::new(overhang.x, overhang.y), Vec2::new(overhang.z, overhang.w));
-        let shift = if camera.target.is_none() && poses.len() == 1 { (high - low) / 2.0 } else { Vec2::ZERO };
-        (shift, ((high - shift).max(low + shift) / slope).max_element().max(clear))
+        let (high, low) = (overhang.xy(), overhang.zw());
+        let distance = |shift: Vec2| ((high - shift).max(low + shift) / slope).max_element().max(clear);
+        let mut shift = Vec2::ZERO;
+        if let ([pose], None) = (poses, camera.target) {
+            // This centres the axis that limits the distance. The other is then centred by how it looks from there.
+            shift = (high - low) / 2.0;
+            let eye = target + view * shift.extend(distance(shift));
+            let seen = reach(scene, pose, eye, view, |point| sides(point.truncate() / -point.z));
+            let middle = (seen.xy() - seen.zw()) / 2.0;
+            shift += if middle.is_finite() { middle * distance(shift) } else { Vec2::ZERO };
+        }
+        (shift, distance(shift))
     } else {
         (Vec2::ZERO, clear * 2.0)
     };
@@ -62,17 +74,26 @@ pub fn frame_poses(scene: &Scene, aspect: f32, poses: &[Pose]) -> Camera {
     Camera { eye: Some(target + backward * distance), target: Some(target), ..camera }
 }
 
-/// How far the scene reaches past the right, top, left and bottom of a frustum whose tip is at `target`.
-fn overhang(scene: &Scene, pose: &Pose, target: Vec3, world_from_view: Mat3, slope: Vec2) -> Vec4 {
+/// How far a point lies to the right, up, to the left and down.
+fn sides(point: Vec2) -> Vec4 {
+    Vec4::from((point, -point))
+}
+
+/// The largest `measure` of the scene's points, in the space of a camera at `origin`.
+fn reach(
+    scene: &Scene,
+    pose: &Pose,
+    origin: Vec3,
+    world_from_view: Mat3,
+    measure: impl Fn(Vec3) -> Vec4 + Sync,
+) -> Vec4 {
     let world_from_view = Mat3::from_rotation_y(pose.turn.to_radians()) * world_from_view;
-    let view_from_world = Mat4::from_mat3(world_from_view.transpose()) * Mat4::from_translation(-target);
-    let (across, up) = (Vec4::X - Vec4::Z, Vec4::Y - Vec4::W);
-    let sides =
-        Mat4::from_cols(across, up, Vec4::new(slope.x, slope.y, slope.x, slope.y), Vec4::ZERO) * view_from_world;
+    let view_from_world = Mat4::from_mat3(world_from_view.transpose()) * Mat4::from_translation(-origin);
     let objects = scene.objects.par_iter().filter(|object| !object.hidden);
     let each = objects.map(|object| {
-        let sides = sides * object.world_from_object_at(pose.time);
-        fold_corners(&object.mesh, Vec4::NEG_INFINITY, |most, point| most.max(sides * point.extend(1.0)), Vec4::max)
+        let to_view = view_from_world * object.world_from_object_at(pose.time);
+        let add = |most: Vec4, point| most.max(measure(to_view.transform_point3(point)));
+        fold_corners(&object.mesh, Vec4::NEG_INFINITY, add, Vec4::max)
     });
     each.reduce(|| Vec4::NEG_INFINITY, Vec4::max)
 }

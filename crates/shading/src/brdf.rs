@@ -78,12 +78,15 @@ pub(crate) fn directional_albedo<F: Number>(n_dot_v: F, roughness: F) -> (F, F) 
     (roughness * -0.572 + 1.04 - edge, roughness * 0.022 - 0.04 + edge)
 }
 
-/// For one channel, the shares of uniform light that leave after one bounce, and after more.
+/// For one channel, the shares of uniform light that leave after one bounce, and that leave scattered: after more
+/// bounces, or from under the surface. On a white surface they add up to 1, however metallic it is.
 ///
 /// Fdez-Agüera, "A Multiple-Scattering Microfacet Model for Real-Time Image-Based Lighting", JCGT 2019.
 #[inline(always)]
-pub(crate) fn scattering<F: Number>(reflectance: F, (scale, bias): (F, F)) -> (F, F) {
+pub(crate) fn scattering<F: Number>(reflectance: F, diffuse: F, (scale, bias): (F, F)) -> (F, F) {
     let single = reflectance.mul_add(scale, bias).at_least(0.0);
     let trapped = (scale + bias).complement() * (reflectance.at_most(1.0) * (20.0 / 21.0) + 1.0 / 21.0);
-    (single, single * trapped / trapped.complement())
+    let multiple = single * trapped / trapped.complement();
+    let underneath = (diffuse * (1.0 - DIELECTRIC) / reflectance.complement().at_least(1e-3)).at_most(1.0);
+    (single, underneath.mul_add((single + multiple).complement().at_least(0.0), multiple))
 }

@@ -2,7 +2,6 @@
 
 use tangentry_lanes::{Number, V3, when};
 
-use crate::material::DIELECTRIC;
 use crate::{Context, Cube, Surface, brdf, display};
 
 /// The nine spherical harmonics up to the second band at a unit direction, without their constant factors.
@@ -66,12 +65,8 @@ pub(crate) fn lit<F: Number>(context: impl Context<F>, surface: &Surface<F>, to_
         when!(F, has_probe(context), glossy, probe(context, direction).mix(glossy, (roughness * 5.0 - 1.0).saturate()));
 
     let albedo = brdf::directional_albedo(normal.dot(to_eye).abs().at_most(1.0), roughness);
-    let (r, g, b) = (
-        brdf::scattering(specular.x, albedo),
-        brdf::scattering(specular.y, albedo),
-        brdf::scattering(specular.z, albedo),
-    );
-    let coat = brdf::scattering(roughness.constant(DIELECTRIC), albedo);
-    let scattered = surface.diffuse.scale_add((coat.0 + coat.1).complement(), V3::new(r.1, g.1, b.1));
-    (V3::new(r.0, g.0, b.0) * glossy + scattered * irradiance(context, normal)).scale(surface.occlusion)
+    let r = brdf::scattering(specular.x, surface.diffuse.x, albedo);
+    let g = brdf::scattering(specular.y, surface.diffuse.y, albedo);
+    let b = brdf::scattering(specular.z, surface.diffuse.z, albedo);
+    (V3::new(r.0, g.0, b.0) * glossy + V3::new(r.1, g.1, b.1) * irradiance(context, normal)).scale(surface.occlusion)
 }

@@ -10,6 +10,7 @@ mod brdf;
 mod context;
 mod display;
 mod environment;
+mod footprint;
 mod frame;
 mod incidence;
 mod lighting;
@@ -21,5 +22,6 @@ pub mod wgsl;
 
 pub use context::{Block, Context, Cube, Slot, UV_SETS, Uv};
 pub use environment::harmonics;
+pub use footprint::Footprint;
 pub use frame::Frame;
 pub use surface::{Fragment, Surface};

@@ -3,19 +3,42 @@
 use std::array::from_fn;
 use std::fmt::Write;
 
-use tangentry_lanes::wgsl::{Recorder, Value};
-use tangentry_lanes::{Bundle, V3};
+use tangentry_lanes::wgsl::{Recorder, Switch, Value};
+use tangentry_lanes::{Bundle, Number, V3};
 
 use crate::uniforms::{Field, Light, LightIn, Material, MaterialIn, Object, ObjectIn, View, ViewIn};
-use crate::{Block, Context, Cube, Fragment, Slot, Surface, Uv, stages};
+use crate::{Block, Context, Cube, Footprint, Fragment, Slot, Surface, Uv, stages};
 
 /// The bytes that the shaders expect for one block of uniforms: its size, rounded up to whole `vec4f`s.
 pub const fn stride<T>() -> usize {
     size_of::<T>().next_multiple_of(16)
 }
 
+/// One bit for each float of a block of uniforms, set for the switches that are on.
+type Switches = [u64; 4];
+
+/// The switches of a view and a material. Shaders are recorded for each variant without the branches that it does
+/// not take, which makes them several times quicker to compile and leaves them more registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    view: Switches,
+    material: Switches,
+}
+
+impl Variant {
+    /// The variant that draws a material in a view.
+    pub fn new(view: &View, material: &Material) -> Self {
+        fn switches(block: &impl Field) -> Switches {
+            let mut bits = Switches::default();
+            block.flags(0, &mut |index, on| bits[index / 64] |= u64::from(on) << (index % 64));
+            bits
+        }
+        Self { view: switches(view), material: switches(material) }
+    }
+}
+
 #[derive(Clone, Copy)]
-struct Shader<'a>(&'a Recorder);
+struct Shader<'a>(&'a Recorder, Variant);
 
 /// An array of `vec4f`, perhaps one among many.
 #[derive(Clone, Copy)]
@@ -23,6 +46,7 @@ struct Vectors<'a> {
     recorder: &'a Recorder,
     name: &'static str,
     item: Option<Value<'a>>,
+    fixed: Option<Switches>,
 }
 
 impl<'a> Block<Value<'a>> for Vectors<'a> {
@@ -31,8 +55,11 @@ impl<'a> Block<Value<'a>> for Vectors<'a> {
         self.recorder.value(format_args!("{}{item}[{}][{}]", self.name, index / 4, index % 4))
     }
 
-    fn toggle(self, index: usize) -> Value<'a> {
-        self.recorder.value(format_args!("{} != 0.0", self.number(index)))
+    fn toggle(self, index: usize) -> Switch<'a> {
+        match self.fixed {
+            Some(bits) => Switch::Fixed(bits[index / 64] >> (index % 64) & 1 == 1),
+            None => Switch::Tested(self.recorder.value(format_args!("{} != 0.0", self.number(index)))),
+        }
     }
 }
 
@@ -46,7 +73,7 @@ fn vec3(V3 { x, y, z }: V3<Value>) -> String {
 
 impl<'a> Shader<'a> {
     fn block(self, name: &'static str) -> Vectors<'a> {
-        Vectors { recorder: self.0, name, item: None }
+        Vectors { recorder: self.0, name, item: None, fixed: None }
     }
 
     fn numbers<const N: usize>(self, vector: impl std::fmt::Display) -> [Value<'a>; N] {
@@ -80,7 +107,7 @@ impl<'a> Context<Value<'a>> for Shader<'a> {
     type Block = Vectors<'a>;
 
     fn view(self) -> ViewIn<Value<'a>, Vectors<'a>> {
-        View::load(self.block("view"), 0)
+        View::load(Vectors { fixed: Some(self.1.view), ..self.block("view") }, 0)
     }
 
     fn object(self) -> ObjectIn<Value<'a>, Vectors<'a>> {
@@ -88,7 +115,7 @@ impl<'a> Context<Value<'a>> for Shader<'a> {
     }
 
     fn material(self) -> MaterialIn<Value<'a>, Vectors<'a>> {
-        Material::load(self.block("material"), 0)
+        Material::load(Vectors { fixed: Some(self.1.material), ..self.block("material") }, 0)
     }
 
     fn fold_lights<B: Bundle<Value<'a>>>(self, start: B, round: impl Fn(B, LightIn<Value<'a>, Vectors<'a>>) -> B) -> B {
@@ -98,8 +125,14 @@ impl<'a> Context<Value<'a>> for Shader<'a> {
     }
 
     fn texture(self, slot: Slot, uv: Uv<Value<'a>>) -> [Value<'a>; 4] {
-        let (slot, [at, dx, dy]) = (slot as usize, [uv.at, uv.dx, uv.dy].map(|pair| vector(&pair)));
-        self.numbers(format_args!("textureSampleGrad(texture{slot}, sampler{slot}, {at}, {dx}, {dy})"))
+        let (slot, most_taps) = (slot as usize, self.material().lookups().at(slot as usize).most_taps());
+        let footprint =
+            Footprint::new(&uv, self.numbers(format_args!("vec2f(textureDimensions(texture{slot}))")), most_taps);
+        self.0.repeat(footprint.taps, [most_taps.constant(0.0); 4], |index, sum| {
+            let (at, level) = (vector(&footprint.tap(self.0.value(format_args!("f32({index})")))), footprint.level);
+            let texel = self.numbers(format_args!("textureSampleLevel(texture{slot}, sampler{slot}, {at}, {level})"));
+            sum.zip(texel, |sum: Value, value| value.mul_add(footprint.share, sum))
+        })
     }
 
     fn cube(self, cube: Cube, direction: V3<Value<'a>>, level: Value<'a>) -> V3<Value<'a>> {
@@ -118,15 +151,14 @@ impl<'a> Context<Value<'a>> for Shader<'a> {
     }
 }
 
-/// A WGSL function whose body is what `record` does, and whose result is the expression that it returns.
-fn function(signature: &str, record: impl FnOnce(Shader) -> String) -> String {
-    let recorder = Recorder::default();
-    let result = record(Shader(&recorder));
-    format!("\nfn {signature} {{\n{}    return {result};\n}}\n", recorder.text())
-}
-
-/// The source of one module that holds every entry point.
-pub fn module() -> String {
+/// The source of a module that holds every entry point for one variant.
+pub fn module(variant: Variant) -> String {
+    // A function whose body is what `record` does, and whose result is the expression that it returns.
+    let function = |signature: &str, record: fn(Shader) -> String| {
+        let recorder = Recorder::default();
+        let result = record(Shader(&recorder, variant));
+        format!("\nfn {signature} {{\n{}    return {result};\n}}\n", recorder.text())
+    };
     let mut source = include_str!("glue.wgsl").to_owned();
     let sizes = [
         ("View", stride::<View>()),

@@ -3,17 +3,32 @@
 use proptest::prelude::*;
 use tangentry_lanes::{Scalar, V3};
 use tangentry_shading::Frame;
+use tangentry_shading::wgsl::{Variant, module};
 use tangentry_testing::degrees_between;
 
-#[test]
-fn the_recorded_wgsl_is_valid() {
-    let source = tangentry_shading::wgsl::module();
+/// A block of uniforms whose floats are 0 or 1.
+fn block<T: bytemuck::Pod>(on: &[bool]) -> T {
+    let floats: Vec<f32> = on.iter().map(|&on| on.into()).take(size_of::<T>() / 4).collect();
+    bytemuck::cast_slice(&floats)[0]
+}
+
+fn validate(variant: Variant) {
+    let source = module(variant);
     let module =
         naga::front::wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
     validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
     let names: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
     assert_eq!(names, ["mesh", "screen", "forward", "masked", "geometry", "deferred", "background"]);
+}
+
+proptest! {
+    #![proptest_config(tangentry_testing::seeded(16))]
+
+    #[test]
+    fn the_recorded_wgsl_of_any_variant_is_valid(on in prop::collection::vec(any::<bool>(), 512)) {
+        validate(Variant::new(&block(&on), &block(&on[256..])));
+    }
 }
 
 #[test]

@@ -7,7 +7,6 @@ use tangentry_shading::Slot;
 use wgpu::{BindingResource, BindingType, TextureFormat, TextureSampleType, TextureViewDimension as Dimension};
 
 use super::targets::Shape;
-use crate::texture::MOST_TAPS;
 
 /// The formats of the G-buffer's planes.
 pub(super) const G_BUFFER: [TextureFormat; 5] = {
@@ -63,7 +62,7 @@ fn sampler(device: &wgpu::Device, filter: Filter, wrap: [Wrap; 2]) -> wgpu::Samp
         min_filter: wgpu::FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
         lod_max_clamp: 32.0,
-        anisotropy_clamp: if filter == Filter::Anisotropic { MOST_TAPS } else { 1 },
+
         ..nearest.clone()
     };
     device.create_sampler(if filter == Filter::Nearest { &nearest } else { &blended })

@@ -50,7 +50,7 @@ impl Device {
         wgpu.set_device_lost_callback(move |_, cause| {
             on_loss.get_or_init(|| format!("the device was lost. {cause}").trim_end_matches([' ', '.']).into());
         });
-        let (layouts, pipelines) = (Layouts::new(&wgpu), Pipelines::new(&wgpu));
+        let (layouts, pipelines) = (Layouts::new(&wgpu), Pipelines::default());
         let device = Self { wgpu, queue, name: adapter.get_info().name, layouts, pipelines, failure };
         device.check().map(|()| device)
     }

@@ -179,13 +179,11 @@ impl<'a> Frame<'a> {
                 format: None,
                 samples,
             });
-            let uniforms = device.blocks(BufferUsages::UNIFORM, [self.plan.materials[material].uniforms]);
+            let material = self.plan.materials[material].uniforms;
+            let uniforms = device.blocks(BufferUsages::UNIFORM, [material]);
             let planes = (FIRST_PLANE..).zip(planes.iter().map(TextureView));
-            group(
-                &device.wgpu,
-                &device.layouts.g_buffer,
-                std::iter::once((0, uniforms.as_entire_binding())).chain(planes),
-            )
+            let resources = std::iter::once((0, uniforms.as_entire_binding())).chain(planes);
+            (group(&device.wgpu, &device.layouts.g_buffer, resources), material)
         });
 
         let multisampled = (samples > 1).then(|| get(Role::Scratch, format));
@@ -194,11 +192,11 @@ impl<'a> Frame<'a> {
         let mut encoder = self.begin(&pass_group, &[color], &depth, [g_buffer.is_none(), false]);
         let key = |stage| Key { stage, format: Some(format), samples };
         if pass.backdrop == Backdrop::Sky {
-            encoder.set_pipeline(&device.pipeline(key(Stage::Background)));
+            encoder.set_pipeline(&device.pipeline(key(Stage::Background), &pass.view, &Default::default()));
             encoder.draw(0..3, 0..1);
         }
-        if let Some(g_buffer) = &g_buffer {
-            encoder.set_pipeline(&device.pipeline(key(Stage::Deferred)));
+        if let Some((g_buffer, material)) = &g_buffer {
+            encoder.set_pipeline(&device.pipeline(key(Stage::Deferred), &pass.view, material));
             encoder.set_bind_group(1, g_buffer, &[]);
             encoder.set_bind_group(2, &self.probes[&None], &[]);
             encoder.draw(0..3, 0..1);
@@ -234,7 +232,11 @@ impl<'a> Frame<'a> {
         for run in draws.chunk_by(|&before, &next| next == before + 1 && state(before) == state(next)) {
             let ((_, material, cull, probe), mesh) = (state(run[0]), &self.meshes[run[0]]);
             let plan = &self.plan.materials[material];
-            encoder.set_pipeline(&self.device.pipeline(key(Stage::Forward(plan.layer, cull))));
+            encoder.set_pipeline(&self.device.pipeline(
+                key(Stage::Forward(plan.layer, cull)),
+                &pass.view,
+                &plan.uniforms,
+            ));
             encoder.set_bind_group(1, &self.materials[&material], &[]);
             encoder.set_bind_group(2, self.probes.get(&probe).unwrap_or(&self.probes[&None]), &[]);
             let uvs = plan.uv_sets.map(|set| set.and_then(|set| mesh.uvs.get(set)).unwrap_or(&mesh.zeros));

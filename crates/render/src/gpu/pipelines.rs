@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use tangentry_raster::Cull;
+use tangentry_shading::uniforms::{Material, View};
+use tangentry_shading::wgsl::{self, Variant};
 use wgpu::{TextureFormat, VertexFormat};
 
 use super::bindings::G_BUFFER;
@@ -36,28 +38,16 @@ pub(super) struct Key {
     pub samples: u32,
 }
 
-pub(super) struct Pipelines {
-    module: wgpu::ShaderModule,
-    compiled: Mutex<HashMap<Key, wgpu::RenderPipeline>>,
-}
-
-impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(tangentry_shading::wgsl::module().into());
-        Self {
-            module: device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-            compiled: Mutex::default(),
-        }
-    }
-}
+pub(super) type Pipelines = Mutex<HashMap<(Key, Variant), wgpu::RenderPipeline>>;
 
 impl Device {
-    pub fn pipeline(&self, key: Key) -> wgpu::RenderPipeline {
-        let mut compiled = self.pipelines.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        compiled.entry(key).or_insert_with(|| self.compile(key)).clone()
+    pub fn pipeline(&self, key: Key, view: &View, material: &Material) -> wgpu::RenderPipeline {
+        let variant = Variant::new(view, material);
+        let mut compiled = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        compiled.entry((key, variant)).or_insert_with(|| self.compile(key, variant)).clone()
     }
 
-    fn compile(&self, Key { stage, format, samples }: Key) -> wgpu::RenderPipeline {
+    fn compile(&self, Key { stage, format, samples }: Key, variant: Variant) -> wgpu::RenderPipeline {
         let (fragment, cull) = match stage {
             Stage::Forward(Layer::Masked, cull) => (Some("masked"), Some(cull)),
             Stage::Forward(_, cull) => (format.map(|_| "forward"), Some(cull)),
@@ -79,7 +69,8 @@ impl Device {
             .collect();
         let buffers: Vec<_> = attributes.chunks(1).filter(|_| is_mesh).map(buffer_of).collect();
 
-        let (layouts, module) = (&self.layouts, &self.pipelines.module);
+        let (layouts, source) = (&self.layouts, wgpu::ShaderSource::Wgsl(wgsl::module(variant).into()));
+        let module = &self.wgpu.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         let second = if stage == Stage::Deferred { &layouts.g_buffer } else { &layouts.material };
         let groups = [&layouts.pass, second, &layouts.probe].map(Some);
         let bind_group_layouts = &groups[..if stage == Stage::Background { 1 } else { 3 }];

@@ -11,7 +11,7 @@ use tangentry_shading::{Slot, uniforms};
 
 use super::{Binding, Layer, MaterialPlan};
 use crate::assets::{Decoded, Usage};
-use crate::texture::Curve;
+use crate::texture::{Curve, most_taps};
 use crate::{Error, Warning};
 
 /// In a data pass nothing blends: a blended surface is solid wherever it can be seen at all.
@@ -156,6 +156,7 @@ impl MaterialPlan {
         let binding = Binding { pyramid: decoded.pyramid, filter: settings.filter.unwrap_or(texture.sampler.filter) };
         let mut lookup =
             uniforms::Lookup { image_from_uv: texture.image_from_uv.to_cols_array(), ..Default::default() };
+        lookup.most_taps = most_taps(binding.filter);
         lookup.uv_set[uv_set] = true.into();
         lookup.channel[channel as usize] = 1.0;
         let packed = &self.uniforms.lookups[Slot::Roughness as usize];

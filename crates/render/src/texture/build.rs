@@ -161,7 +161,28 @@ impl Pyramid {
                 }
             }
         }
+        if self.faces == 6 {
+            // Only three texels meet at a cube's corner, so the fourth is their mean. A cube's texels are one word each.
+            let ends = [(0, 1), (width + 1, width)];
+            for (face, (x, inner_x), (y, inner_y)) in
+                (0..24).map(|corner| (corner / 4, ends[corner % 2], ends[corner / 2 % 2]))
+            {
+                let three = [[inner_x, inner_y], [x, inner_y], [inner_x, y]].map(|at| self.words[place(face, at)]);
+                self.words[place(face, [x, y])] = dispatch!(Level::best(), simd => mean(simd, self.texel, three));
+            }
+        }
     }
+}
+
+#[inline(always)]
+fn mean<S: Simd>(simd: S, texel: Texel, words: [u32; 3]) -> u32 {
+    let mut sum = [Lanes::splat(simd, 0.0); 4];
+    for word in words {
+        for (sum, value) in sum.iter_mut().zip(texel.decode([S::u32s::splat(simd, word); 2])) {
+            *sum = *sum + value * (texel.scale() / 3.0);
+        }
+    }
+    texel.encode(sum)[0][0]
 }
 
 /// The inner column or row that stands at `index`, both counted from the border.

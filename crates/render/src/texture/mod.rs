@@ -9,9 +9,7 @@ mod texel;
 use tangentry_scene::Wrap;
 
 pub(crate) use build::{Curve, cube_direction};
-#[cfg(feature = "gpu")]
-pub(crate) use sample::MOST_TAPS;
-pub(crate) use sample::shadow;
+pub(crate) use sample::{most_taps, shadow};
 pub(crate) use texel::{Texel, pack_unorm8, to_srgb};
 
 /// An image, or the six faces of a cube, with its mips.

@@ -5,12 +5,14 @@
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
 use tangentry_scene::{Filter, Wrap};
-use tangentry_shading::Uv;
+use tangentry_shading::{Footprint, Uv};
 
 use super::{Pyramid, Texel};
 
-/// The most trilinear samples along an anisotropic footprint.
-pub(crate) const MOST_TAPS: u16 = 8;
+/// The most trilinear samples that a filter takes along a footprint.
+pub(crate) fn most_taps(filter: Filter) -> f32 {
+    if filter == Filter::Anisotropic { 8.0 } else { 1.0 }
+}
 
 type Rgba<S> = [Lanes<S>; 4];
 
@@ -142,35 +144,29 @@ impl Pyramid {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (zero, [width, height]) = (Lanes::splat(simd, 0.0), self.size.map(|side| side as f32));
-                let (across, down) = (
-                    V3::new(uv.dx[0] * width, uv.dx[1] * height, zero),
-                    V3::new(uv.dy[0] * width, uv.dy[1] * height, zero),
+                let zero = Lanes::splat(simd, 0.0);
+                let size = [zero.constant(self.size[0] as f32), zero.constant(self.size[1] as f32)];
+                let footprint = Footprint::new(uv, size, zero.constant(most_taps(filter)));
+                let levels = self.select_levels(
+                    simd,
+                    if filter == Filter::Nearest { zero } else { footprint.level },
+                    whole(zero),
                 );
-                let (across, down) = (across.dot(across).at_least(1.0), down.dot(down).at_least(1.0));
-                let (long, short) = (across.max(down), across.min(down));
-                let mut taps = zero + 1.0;
-                if filter == Filter::Anisotropic {
-                    taps = Lanes(((long / short).sqrt() - 0.25).0.ceil()).at_least(1.0).at_most(MOST_TAPS.into());
-                }
-                let share = taps.recip();
-                let level =
-                    if filter == Filter::Nearest { zero } else { (long * share * share).max(short).log2() * 0.5 };
-                let levels = self.select_levels(simd, level, whole(zero));
-                let along_x = down.less(across);
-                let axis = [Lanes::select(along_x, uv.dx[0], uv.dy[0]), Lanes::select(along_x, uv.dx[1], uv.dy[1])];
-
                 let mut sum = [zero; 4];
-                for tap in 0..taps.0.reduce_max() as u32 {
-                    let offset = share * (tap as f32 + 0.5) - 0.5;
-                    let mut at = uv.at;
-                    for i in 0..2 {
-                        at[i] = wrapped(axis[i].mul_add(offset, at[i]), self.wrap[i]);
+                for tap in 0..footprint.taps.0.reduce_max() as u32 {
+                    let mut at = footprint.tap(zero.constant(tap as f32));
+                    for (axis, at) in at.iter_mut().enumerate() {
+                        *at = wrapped(*at, self.wrap[axis]);
                         if filter == Filter::Nearest {
-                            at[i] = snapped(at[i], self.size[i]);
+                            *at = snapped(*at, self.size[axis]);
                         }
                     }
-                    self.add_trilinear(&mut sum, &levels, at, Lanes::select(taps.above(tap as f32), share, zero));
+                    self.add_trilinear(
+                        &mut sum,
+                        &levels,
+                        at,
+                        Lanes::select(footprint.taps.above(tap as f32), footprint.share, zero),
+                    );
                 }
                 sum
             },

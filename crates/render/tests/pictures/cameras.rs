@@ -60,6 +60,7 @@ proptest! {
         let [[left, right], [top, bottom]] = extent(&scene, Shot::new(200, 100));
         prop_assert!(left >= 20 && right < 180 && top >= 10 && bottom < 90);
         prop_assert!(top <= 12 && bottom >= 87);
+        prop_assert!((left + right).abs_diff(199) <= 3, "it is in the middle");
     }
 }
 

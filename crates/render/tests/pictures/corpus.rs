@@ -118,5 +118,6 @@ fn every_assimp_model_that_loads_is_drawn_with_finite_values() {
             Some(())
         },
     );
-    assert!(drawn.flatten().count() > 100);
+    let drawn: Vec<_> = drawn.collect();
+    assert!(drawn.iter().flatten().count() > drawn.len() * 3 / 4, "most of the files are sound");
 }

@@ -41,11 +41,14 @@ fn edges_outline_polygons_and_are_hidden_by_what_is_in_front() {
 #[test]
 fn tangents_and_the_x_axis_are_red_and_bitangents_and_the_y_axis_green() {
     everywhere(|renderer| {
-        for (toggle, [x, y]) in [(Toggle::TangentFrames, [20, 60]), (Toggle::Axes, [40, 40])] {
+        for (toggle, [x, y], step) in [(Toggle::TangentFrames, [20, 60], 4), (Toggle::Axes, [40, 40], 12)] {
             let picture = shoot(renderer, &with(toggle), Shot::new(80, 80));
-            assert_eq!((near(&picture, x + 4, y).max_position(), near(&picture, x, y - 4).max_position()), (0, 1));
-            assert!(near(&picture, x + 4, y).x > 0.9);
-            assert_eq!(near(&picture, x - 5, y + 5), Vec3::ZERO);
+            assert_eq!(
+                (near(&picture, x + step, y).max_position(), near(&picture, x, y - step).max_position()),
+                (0, 1)
+            );
+            assert!(near(&picture, x + step, y).x > 0.9);
+            assert_eq!(near(&picture, x - step, y + step), Vec3::ZERO);
         }
     });
 }

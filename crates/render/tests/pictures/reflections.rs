@@ -60,12 +60,13 @@ fn a_mirror_ball_shows_each_card_where_and_which_way_round_a_traced_ray_does() {
                 let expected = traced(&scene, time, point);
                 // Filtering blends the two sides of a border, so pixels beside one are left out.
                 let beside = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]]
-                    .map(|step| point + glam::Vec2::from(step) * 0.007);
+                    .map(|step| point + glam::Vec2::from(step) * 0.0125);
                 if beside.iter().all(|&point| traced(&scene, time, point) == expected) {
                     assert!(
                         rgb(&picture, x, y).abs_diff_eq(expected, 0.3)
                             && (rgb(&picture, x, y).x - expected.x).abs() < 0.06,
-                        "at {x}, {y}"
+                        "{} is not {expected} at {x}, {y}",
+                        rgb(&picture, x, y)
                     );
                     if expected.y == 1.0 {
                         letters_seen[(expected.x * 8.0) as usize - 1] += 1;

@@ -23,6 +23,8 @@ pub trait Field {
     type Loaded<F: Number, B: Block<F>>;
     /// Reads the value that starts at float `index`.
     fn load<F: Number, B: Block<F>>(block: B, index: usize) -> Self::Loaded<F, B>;
+    /// Calls `visit` with the index and the state of each switch in the value that starts at float `index`.
+    fn flags(&self, _index: usize, _visit: &mut impl FnMut(usize, bool)) {}
 }
 
 macro_rules! fields {
@@ -39,10 +41,22 @@ macro_rules! fields {
 
 fields! {
     f32 => F, |block, i| block.number(i);
-    Flag => F::Toggle, |block, i| block.toggle(i);
+
     Vec3 => V3<F>, |block, i| V3::new(block.number(i), block.number(i + 1), block.number(i + 2));
     Mat3 => Linear<F>, |block, i| Linear([Vec3::load(block, i), Vec3::load(block, i + 3), Vec3::load(block, i + 6)]);
     Transform => TransformIn<F, B>, |block, i| TransformIn(Array::new(block, i));
+}
+
+impl Field for Flag {
+    type Loaded<F: Number, B: Block<F>> = F::Toggle;
+    #[inline(always)]
+    fn load<F: Number, B: Block<F>>(block: B, index: usize) -> F::Toggle {
+        block.toggle(index)
+    }
+
+    fn flags(&self, index: usize, visit: &mut impl FnMut(usize, bool)) {
+        visit(index, self.0 != 0.0);
+    }
 }
 
 impl<T: Field, const N: usize> Field for [T; N] {
@@ -50,6 +64,10 @@ impl<T: Field, const N: usize> Field for [T; N] {
     #[inline(always)]
     fn load<F: Number, B: Block<F>>(block: B, index: usize) -> Array<T, F, B> {
         Array::new(block, index)
+    }
+
+    fn flags(&self, index: usize, visit: &mut impl FnMut(usize, bool)) {
+        self.iter().enumerate().for_each(|(item, value)| value.flags(index + item * size_of::<T>() / 4, visit));
     }
 }
 
@@ -142,6 +160,10 @@ macro_rules! uniforms {
             #[inline(always)]
             fn load<F: Number, B: Block<F>>(block: B, start: usize) -> $reader<F, B> {
                 $reader { block, start, number: std::marker::PhantomData }
+            }
+
+            fn flags(&self, start: usize, visit: &mut impl FnMut(usize, bool)) {
+                $(self.$field.flags(start + std::mem::offset_of!($name, $field) / 4, visit);)*
             }
         }
 

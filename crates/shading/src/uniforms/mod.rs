@@ -110,6 +110,8 @@ uniforms! {
         uv_set: [Flag; UV_SETS],
         /// Whether the sample is that of [`Slot::Roughness`], so that it need not be taken again.
         shared: Flag,
+        /// The most samples of its [`Footprint`](crate::Footprint).
+        most_taps: f32,
         /// The texture transform, as a 2×3 matrix by columns.
         image_from_uv: [f32; 6],
         /// The weights of R, G, B and A where one channel is wanted.
