@@ -37,11 +37,12 @@ fn ball_among_cards() -> Scene {
     scene
 }
 
-fn traced(scene: &Scene, time: f32, point: glam::Vec2) -> Vec3 {
+fn traced(scene: &Scene, time: f32, point: glam::Vec2, nudge: Vec3) -> Vec3 {
     let origin = point.extend((1.0 - point.length_squared()).sqrt());
     let hit = scene.objects[1..].iter().enumerate().find_map(|(card, object)| {
         let to_card = object.world_from_object_at(time).inverse();
-        let (from, along) = (to_card.transform_point3(origin), to_card.transform_vector3(Vec3::NEG_Z.reflect(origin)));
+        let (from, along) =
+            (to_card.transform_point3(origin), to_card.transform_vector3(Vec3::NEG_Z.reflect(origin) + nudge));
         let at = from - along * (from.z / along.z);
         (along.z < 0.0 && at.abs().max_element() < 0.999).then(|| ink(card, at.x / 2.0 + 0.5, 0.5 - at.y / 2.0))
     });
@@ -57,11 +58,11 @@ fn a_mirror_ball_shows_each_card_where_and_which_way_round_a_traced_ray_does() {
             let mut letters_seen = [0; 6];
             for [x, y] in pixels(&picture).filter(|&pixel| device(&picture, pixel).length() < 0.985) {
                 let point = device(&picture, [x, y]);
-                let expected = traced(&scene, time, point);
-                // Filtering blends the two sides of a border, so pixels beside one are left out.
-                let beside = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]]
-                    .map(|step| point + glam::Vec2::from(step) * 0.0125);
-                if beside.iter().all(|&point| traced(&scene, time, point) == expected) {
+                let expected = traced(&scene, time, point, Vec3::ZERO);
+                // The cube map's texels blend the two sides of a border, so rays within a degree of one are left out.
+                let nudges = (0..8)
+                    .map(|corner| Vec3::from([1, 2, 4].map(|bit| if corner & bit == 0 { 0.0125 } else { -0.0125 })));
+                if nudges.into_iter().all(|nudge| traced(&scene, time, point, nudge) == expected) {
                     assert!(
                         rgb(&picture, x, y).abs_diff_eq(expected, 0.3)
                             && (rgb(&picture, x, y).x - expected.x).abs() < 0.06,
