@@ -3,4 +3,5 @@
 mod demo;
 mod demo_lighting;
 mod map;
+mod render;
 mod traced;
