@@ -141,6 +141,9 @@ impl Vectors {
         if !self.packing.stores_z() {
             return self.xy_look_like_relief().then_some(Kind::Tangent);
         }
+        if self.has_dark_spots_in_blue() {
+            return None;
+        }
         let (error, is_centred) = (self.length_error(), self.off_centre() < OFF_CENTRE);
         // A plain colour lies near the unit sphere by chance more often than a spread of colours does.
         let is_spread = self.off_centre().hypot(self.average(|[.., z]| z)) < 0.9;
@@ -167,19 +170,35 @@ impl Vectors {
 
     /// Whether z is near 1 throughout, as in a painted map, wherever in the disc x and y lie.
     fn has_full_blue(&self) -> bool {
-        self.average(|[x, y, z]| f32::from(z > 0.9 && x * x + y * y < 1.0)) > 0.95
+        self.average(|[x, y, z]| f32::from(z > 0.9 && x * x + y * y < 1.0)) > 0.95 && !self.has_dark_spots_in_blue()
     }
 
     /// Whether x and y are slopes but blue is not their z. Where a map is flattest, z is near 1 however carelessly
     /// it was scaled.
     fn has_other_blue(&self) -> bool {
+        let mut z = self.flattest_z().1;
+        let [low, high] = [0.1, 0.9].map(|share| quantile(&mut z, share));
+        let is_other = high - low > if high < 0.85 { 0.2 } else { 0.3 } || high < 0.4;
+        (is_other && self.has_slopes_in_red_and_green()) || self.has_dark_spots_in_blue()
+    }
+
+    /// Whether blue is far from a z in some flat places, as occlusion is, even if it is white in most.
+    fn has_dark_spots_in_blue(&self) -> bool {
+        let (typical_lean, z) = self.flattest_z();
+        let spots = z.iter().filter(|z| z.abs() < 0.5).count();
+        typical_lean < 0.1 && spots > z.len() / 30 && self.has_slopes_in_red_and_green()
+    }
+
+    fn has_slopes_in_red_and_green(&self) -> bool {
+        self.packing == Packing::Rgb && self.off_centre() < OFF_CENTRE / 2.0 && self.xy_look_like_relief()
+    }
+
+    /// The median of `x² + y²`, and for the vectors below it, z as a share of what x and y imply.
+    fn flattest_z(&self) -> (f32, Vec<f32>) {
         let lean = |&[x, y, _]: &[f32; 3]| x * x + y * y;
         let typical = quantile(&mut self.all.iter().map(lean).collect::<Vec<_>>(), 0.5);
         let flattest = self.all.iter().filter(|vector| lean(vector) <= typical);
-        let mut z: Vec<_> = flattest.map(|vector| vector[2] / (1.0 - lean(vector)).max(0.04).sqrt()).collect();
-        let [low, high] = [0.1, 0.9].map(|share| quantile(&mut z, share));
-        let is_other = high - low > 0.3 || high < 0.4;
-        self.packing == Packing::Rgb && is_other && self.off_centre() < OFF_CENTRE / 2.0 && self.xy_look_like_relief()
+        (typical, flattest.map(|vector| vector[2] / (1.0 - lean(vector)).max(0.04).sqrt()).collect())
     }
 }
 

@@ -81,6 +81,17 @@ fn packings_and_curves_are_recognised() {
 }
 
 #[test]
+fn heights_and_sparse_occlusion_in_blue_are_not_taken_for_z() {
+    let map = to_normals(&hills(128, 128), &ToNormals::default());
+    let heights = repacked(&map, |[r, g, ..], at| [r, g, 0.75 + 0.15 * noise(at)]);
+    let occlusion = repacked(&map, |[r, g, ..], at| [r, g, (6.0 * noise(at)).min(1.0)]);
+    for image in [heights, occlusion] {
+        let survey = Survey::of(&image);
+        assert_eq!((survey.kind, survey.packing), (Kind::Tangent, Packing::PackedBlue));
+    }
+}
+
+#[test]
 fn other_kinds_are_recognised() {
     let globe = Image::from_fn(64, 64, Depth::U8, |x, y| {
         let (around, down) = (x as f32 / 10.2, y as f32 / 20.4);
