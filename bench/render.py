@@ -24,14 +24,17 @@ def whole_process() -> Iterator[Row]:
 
 
 def steady_frames(frames: Path) -> Iterator[Row]:
-    """Time the two views of the llvmpipe script at the best instruction set and at AVX2."""
-    for line in output(peer("llvmpipe_frame.py", HELMET)).splitlines():
+    """Time the two views of the llvmpipe script at the best instruction set and at AVX2, three times in turn."""
+    times: dict[str, list[tuple[float, float]]] = {}
+    for line in (line for _ in range(3) for line in output(peer("llvmpipe_frame.py", HELMET)).splitlines()):
         view = json.loads(line)
         camera = [str(number) for number in (*view["eye"], *view["target"], view["fov"])]
-        results = [output([frames, "blinn-phong", HELMET, *camera], {"TANGENTRY_SIMD": level}) for level in ("", "avx2")]
-        for name, seconds in dict(result.strip().split("\t") for result in results).items():
+        for level in "", "avx2":
+            name, seconds = output([frames, "blinn-phong", HELMET, *camera], {"TANGENTRY_SIMD": level}).split("\t")
             job = f"Steady 1080p frame, {view['cover']:.0%} covered, {name}"
-            yield Row(job, float(seconds), "llvmpipe", view["ms"] / 1e3)
+            times.setdefault(job, []).append((float(seconds), view["ms"] / 1e3))
+    for job, pairs in times.items():
+        yield Row(job, min(ours for ours, _ in pairs), "llvmpipe", min(theirs for _, theirs in pairs))
 
 
 def gpu_frames(frames: Path) -> Iterator[Row]:

@@ -39,6 +39,10 @@ impl Visibility {
             plane.depth.fill([0.0; 16]);
             plane.nearest.fill([NOTHING; 16]);
         }
+        // Touched in one tight loop, the triangles' cache misses overlap.
+        std::hint::black_box(
+            triangles.iter().fold(0, |all, triangle| all ^ triangle.edges()[0].a ^ i64::from(triangle.index)),
+        );
         for (place, triangle) in triangles.iter().enumerate() {
             let place = u32x16::splat(simd, place as u32);
             triangle.cover(

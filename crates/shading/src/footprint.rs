@@ -7,6 +7,9 @@ use tangentry_lanes::Number;
 
 use crate::Uv;
 
+/// How many times longer than wide a footprint must be to get a second sample.
+const SLANTED: f32 = 1.25;
+
 /// A pixel's footprint in a texture, as evenly spaced samples along its longer side.
 #[derive(Clone, Copy, Debug)]
 pub struct Footprint<F> {
@@ -27,15 +30,37 @@ fn squared_texels<F: Number>([u, v]: [F; 2], [width, height]: [F; 2]) -> F {
 }
 
 impl<F: Number> Footprint<F> {
+    /// Whether the footprint lies within a texel, so that it is one sample of the first level.
+    #[inline(always)]
+    pub fn is_magnified(uv: &Uv<F>, size: [F; 2]) -> F::Mask {
+        !squared_texels(uv.dx, size).max(squared_texels(uv.dy, size)).above(1.0)
+    }
+
     /// The footprint in a texture of `size` texels. With one tap at most, it is a plain trilinear sample.
     #[inline(always)]
     pub fn new(uv: &Uv<F>, size: [F; 2], most_taps: F) -> Self {
         let (across, down) = (squared_texels(uv.dx, size), squared_texels(uv.dy, size));
         let (long, short) = (across.max(down), across.min(down));
-        let taps = ((long / short).sqrt() - 0.25).ceil().at_least(1.0).min(most_taps);
-        let (share, along_x) = (taps.recip(), down.less(across));
+        let (zero, one) = (long.constant(0.0), long.constant(1.0));
+        // The branches matter: these are long chains of slow operations, and most pixels need neither.
+        let [taps, share] = F::when(
+            most_taps.above(1.0) & (short * SLANTED * SLANTED).less(long),
+            [one; 2],
+            #[inline(always)]
+            || {
+                let taps = ((long / short).sqrt() - (SLANTED - 1.0)).ceil().at_least(1.0).min(most_taps);
+                [taps, taps.recip()]
+            },
+        );
+        let level = F::when(
+            long.above(1.0),
+            zero,
+            #[inline(always)]
+            || (long * share * share).max(short).log2() * 0.5,
+        );
+        let along_x = down.less(across);
         let axis = [F::select(along_x, uv.dx[0], uv.dy[0]), F::select(along_x, uv.dx[1], uv.dy[1])];
-        Self { level: (long * share * share).max(short).log2() * 0.5, taps, share, middle: uv.at, axis }
+        Self { level, taps, share, middle: uv.at, axis }
     }
 
     /// The UV of one sample, counting from 0.

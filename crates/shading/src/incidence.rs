@@ -19,9 +19,11 @@ pub(crate) fn reach<F: Number, C: Context<F>>(
     position: V3<F>,
     geometry_normal: V3<F>,
 ) -> (V3<F>, F) {
-    let offset = position.scale_add(-light.positional(), light.position());
-    let nearness = offset.dot(offset).at_least(1e-30).sqrt().recip();
-    let direction = offset.scale(nearness);
+    let (direction, nearness) = when!(F, light.positional(), (light.position(), position.x.constant(1.0)), {
+        let offset = light.position() - position;
+        let nearness = offset.dot(offset).at_least(1e-30).sqrt().recip();
+        (offset.scale(nearness), nearness)
+    });
     let share = (geometry_normal.dot(direction) * TERMINATOR_SHARPNESS).saturate();
     let share = when!(F, light.inverse_square(), share, share * nearness * nearness);
     let share = when!(F, light.spot(), share, {

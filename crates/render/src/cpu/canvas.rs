@@ -9,13 +9,17 @@ use tangentry_shading::uniforms::Object;
 use super::Job;
 use super::context::Shader;
 use super::fragments::PIXELS;
+use super::shade::Channels;
 use crate::plan::{Backdrop, Encoding, MaterialPlan, Target};
 use crate::texture::{Texel, pack_unorm8, to_srgb};
 
 /// Premultiplied RGBA for each pixel of a tile, channel by channel and row by row.
 #[derive(Clone)]
 #[repr(align(64))]
-pub(super) struct Canvas(pub [[f32; PIXELS]; 4]);
+pub(super) struct Canvas(pub [[f32; PLANE]; 4]);
+
+/// Planes a multiple of 4 KiB apart would make a load from one wait for a store to another.
+const PLANE: usize = PIXELS + 48;
 
 /// The part of the target that a tile covers: it starts at the same byte of each row, and may be cut short.
 pub(super) struct Rows<'a, 'b> {
@@ -48,7 +52,7 @@ impl Rows<'_, '_> {
 }
 
 impl Canvas {
-    pub const BLANK: Self = Self([[0.0; PIXELS]; 4]);
+    pub const BLANK: Self = Self([[0.0; PLANE]; 4]);
 
     #[inline(always)]
     pub fn clear(&mut self) {
@@ -60,6 +64,20 @@ impl Canvas {
         for (sum, value) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
             *sum += value * weight;
         }
+    }
+
+    /// Adds `N` opaque colours, from `index` on, to as many pixels in a row. Returns `N`.
+    #[inline(always)]
+    pub fn add_run<const N: usize>(&mut self, pixel: usize, colors: &Channels<4>, index: usize, weight: f32) -> usize {
+        for (channel, plane) in self.0.iter_mut().enumerate() {
+            let values: [f32; N] = if channel == 3 {
+                [1.0; N]
+            } else {
+                *colors[channel][index..].first_chunk().expect("lists are padded")
+            };
+            plane[pixel..][..N].iter_mut().zip(values).for_each(|(sum, value)| *sum += value * weight);
+        }
+        N
     }
 
     /// Puts the sky behind what has been drawn in the tile at `origin`.

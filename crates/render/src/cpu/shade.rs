@@ -44,6 +44,12 @@ impl Shade {
         Self { prepared: Vec::new(), slots: Vec::new(), colors: channels(), surfaces: None }
     }
 
+    /// The RGBA of one of the fragments that were shaded last.
+    #[inline(always)]
+    pub fn color(&self, index: usize) -> [f32; 4] {
+        [0, 1, 2, 3].map(|channel| self.colors[channel][index])
+    }
+
     /// Readies the triangles that the fragments show, which are among `range` and of one draw, and makes the
     /// fragments refer to them by their places in `prepared`.
     #[inline(never)]

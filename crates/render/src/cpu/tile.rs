@@ -30,11 +30,16 @@ pub(super) struct Worker<'a> {
     canvas: Box<Canvas>,
 }
 
+/// How many triangles come before the first that fails a test. Usually none fails, which one look shows.
+fn count_leading(triangles: &[&Triangle], test: impl Fn(&&Triangle) -> bool) -> usize {
+    if triangles.last().is_none_or(&test) { triangles.len() } else { triangles.partition_point(test) }
+}
+
 /// The ranges of neighbouring triangles that belong to one draw, from `start` on.
 fn draws<'a>(triangles: &'a [&Triangle], mut start: usize) -> impl Iterator<Item = Range<usize>> + 'a {
     std::iter::from_fn(move || {
         let group = triangles.get(start)?.group;
-        let range = start..start + triangles[start..].partition_point(|triangle| triangle.group == group);
+        let range = start..start + count_leading(&triangles[start..], |triangle| triangle.group == group);
         start = range.end;
         Some(range)
     })
@@ -96,7 +101,7 @@ impl<'a> Worker<'a> {
 
     #[inline(always)]
     fn draw_samples<S: Simd>(&mut self, simd: S, tile: &Tile, is_shadow: bool) {
-        let opaque = tile.triangles.partition_point(|triangle| self.layer(triangle) == Layer::Opaque);
+        let opaque = count_leading(tile.triangles, |triangle| self.layer(triangle) == Layer::Opaque);
         Visibility::fill(
             simd,
             &mut self.planes,
@@ -198,7 +203,7 @@ impl<'a> Worker<'a> {
     /// Lays the listed fragments, which have just been shaded, on their samples in order.
     fn composite(&mut self, is_masked: bool) {
         for (index, &place) in self.listed.places[..self.listed.count].iter().enumerate() {
-            let [r, g, b, alpha] = [0, 1, 2, 3].map(|channel| self.shade.colors[channel][index]);
+            let [r, g, b, alpha] = self.shade.color(index);
             let (pixel, samples) = unpack(place);
             for sample in samples.filter(|_| alpha > 0.0) {
                 if is_masked {
@@ -223,16 +228,23 @@ impl<'a> Worker<'a> {
 /// pixels by the `share` of each sample.
 #[inline(always)]
 fn deposit(shade: &Shade, places: &[u32], share: f32, canvas: &mut Canvas, layers: &mut [Canvas]) {
-    let [reds, greens, blues, _] = &*shade.colors;
-    for (((&place, &r), &g), &b) in places.iter().zip(reds).zip(greens).zip(blues) {
-        let (pixel, samples) = unpack(place);
-        if layers.is_empty() {
-            let weight = (place >> SAMPLES_SHIFT).count_ones() as f32 * share;
-            canvas.0.iter_mut().zip([r, g, b, 1.0]).for_each(|(channel, value)| channel[pixel] += value * weight);
-        } else {
+    if !layers.is_empty() {
+        for (index, &place) in places.iter().enumerate() {
+            let ((pixel, samples), [r, g, b, _]) = (unpack(place), shade.color(index));
             for sample in samples {
                 layers[sample].0.iter_mut().zip([r, g, b, 1.0]).for_each(|(channel, value)| channel[pixel] = value);
             }
         }
+        return;
+    }
+    let mut index = 0;
+    while let Some(&place) = places.get(index) {
+        let (pixel, weight) = (place as usize % PIXELS, (place >> SAMPLES_SHIFT).count_ones() as f32 * share);
+        // Most fragments come four in a row with the same samples.
+        index += if places[index..].first_chunk() == Some(&[place, place + 1, place + 2, place + 3]) && pixel % 4 == 0 {
+            canvas.add_run::<4>(pixel, &shade.colors, index, weight)
+        } else {
+            canvas.add_run::<1>(pixel, &shade.colors, index, weight)
+        };
     }
 }

@@ -47,7 +47,7 @@ impl Lighting {
     fn light(&mut self, light: &Light, bounds: Bounds) -> uniforms::Light {
         self.ambient += light.ambient;
         let mut uniforms = uniforms::Light {
-            positional: 1.0,
+            positional: true.into(),
             diffuse: light.diffuse * light.intensity,
             specular: light.specular * light.intensity,
             inverse_square: (light.falloff == Falloff::InverseSquare).into(),
@@ -56,7 +56,7 @@ impl Lighting {
         match light.kind {
             LightKind::Point { position } => uniforms.position = position,
             LightKind::Directional { direction } => {
-                (uniforms.position, uniforms.positional) = (-direction.normalize_or(Vec3::NEG_Y), 0.0);
+                (uniforms.position, uniforms.positional) = (-direction.normalize_or(Vec3::NEG_Y), false.into());
                 self.look_through(&mut uniforms, around(bounds, direction), bounds, light.shadows);
             }
             LightKind::Spot { position, direction, inner_angle, outer_angle } => {
@@ -86,7 +86,7 @@ impl Lighting {
         self.pastes |= pastes;
         let mut uniforms = uniforms::Light {
             position: projector.position,
-            positional: 1.0,
+            positional: true.into(),
             diffuse: Vec3::splat(projector.intensity),
             specular: Vec3::splat(projector.intensity),
             projects: true.into(),

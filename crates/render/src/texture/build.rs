@@ -225,7 +225,7 @@ fn convert(image: &Image, y: usize, curve: Curve, texel: Texel, row: &mut [u32],
         let mut rgba = [Lanes::splat(simd, 0.0); 4];
         for (channel, value) in rgba.iter_mut().enumerate() {
             let stored = Lanes::load(simd, &values[channel][first..]);
-            *value = if is_srgb && channel < 3 { from_srgb(stored) } else { Lanes::select(stored.above(0.0), stored, *value) };
+            *value = if is_srgb && channel < 3 { from_srgb(stored, 1.0) } else { Lanes::select(stored.above(0.0), stored, *value) };
         }
         rgba
     }));

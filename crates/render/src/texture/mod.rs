@@ -3,6 +3,7 @@
 //! The GPU is given the same texels, so the two back ends differ only in how they filter.
 
 mod build;
+mod pairs;
 mod sample;
 mod texel;
 

@@ -7,6 +7,7 @@ use tangentry_lanes::{Lanes, Number, V3};
 use tangentry_scene::{Filter, Wrap};
 use tangentry_shading::{Footprint, Uv};
 
+use super::pairs::pairs;
 use super::{Pyramid, Texel};
 
 /// The most trilinear samples that a filter takes along a footprint.
@@ -15,20 +16,6 @@ pub(crate) fn most_taps(filter: Filter) -> f32 {
 }
 
 type Rgba<S> = [Lanes<S>; 4];
-
-/// The word at each index, and the word after it. An index out of range reads the last pair.
-#[inline(always)]
-fn pairs<S: Simd>(simd: S, words: &[u32], indices: S::i32s) -> [S::u32s; 2] {
-    let last = words.len() - 2;
-    let mut loaded = [0; 32];
-    for (pair, &index) in loaded.chunks_exact_mut(2).zip(indices.as_slice()) {
-        pair.copy_from_slice(&words[(index as u32 as usize).min(last)..][..2]);
-    }
-    let lanes = Lanes::<S>::LEN;
-    let (first, second) =
-        (S::u32s::from_slice(simd, &loaded[..lanes]), S::u32s::from_slice(simd, &loaded[lanes..2 * lanes]));
-    first.deinterleave(second).into()
-}
 
 #[inline(always)]
 fn whole<S: Simd>(value: Lanes<S>) -> S::i32s {
@@ -128,13 +115,18 @@ impl Pyramid {
         let weights = [weight * coarse.complement(), weight * *coarse];
         let count = if weights[1].above(0.0).any_true() { 2 } else { 1 };
         for (&faces, &weight) in faces.iter().zip(&weights).take(count) {
-            // Each arm is compiled for its own format.
-            match self.texel {
-                Texel::Srgb8 => add_bilinear(sum, (Texel::Srgb8, &self.words), faces, uv, weight),
-                Texel::Linear8 => add_bilinear(sum, (Texel::Linear8, &self.words), faces, uv, weight),
-                Texel::Linear16 => add_bilinear(sum, (Texel::Linear16, &self.words), faces, uv, weight),
-                Texel::Shared => add_bilinear(sum, (Texel::Shared, &self.words), faces, uv, weight),
-            }
+            self.add_level(sum, faces, uv, weight);
+        }
+    }
+
+    #[inline(always)]
+    fn add_level<S: Simd>(&self, sum: &mut Rgba<S>, faces: Faces<S>, uv: [Lanes<S>; 2], weight: Lanes<S>) {
+        // Each arm is compiled for its own format.
+        match self.texel {
+            Texel::Srgb8 => add_bilinear(sum, (Texel::Srgb8, &self.words), faces, uv, weight),
+            Texel::Linear8 => add_bilinear(sum, (Texel::Linear8, &self.words), faces, uv, weight),
+            Texel::Linear16 => add_bilinear(sum, (Texel::Linear16, &self.words), faces, uv, weight),
+            Texel::Shared => add_bilinear(sum, (Texel::Shared, &self.words), faces, uv, weight),
         }
     }
 
@@ -146,6 +138,13 @@ impl Pyramid {
             || {
                 let zero = Lanes::splat(simd, 0.0);
                 let size = [zero.constant(self.size[0] as f32), zero.constant(self.size[1] as f32)];
+                if filter != Filter::Nearest && Footprint::is_magnified(uv, size).all_true() {
+                    // The commonest case needs one sample of one level, whose size is the same in every lane.
+                    let (mut sum, at) = ([zero; 4], [wrapped(uv.at[0], self.wrap[0]), wrapped(uv.at[1], self.wrap[1])]);
+                    let faces = Faces { start: whole(zero), size: [whole(size[0]), whole(size[1])] };
+                    self.add_level(&mut sum, faces, at, zero.constant(1.0));
+                    return sum;
+                }
                 let footprint = Footprint::new(uv, size, zero.constant(most_taps(filter)));
                 let levels = self.select_levels(
                     simd,
@@ -153,7 +152,10 @@ impl Pyramid {
                     whole(zero),
                 );
                 let mut sum = [zero; 4];
-                for tap in 0..footprint.taps.0.reduce_max() as u32 {
+                for tap in (0_u8..).take_while(
+                    #[inline(always)]
+                    |&tap| footprint.taps.above(tap.into()).any_true(),
+                ) {
                     let mut at = footprint.tap(zero.constant(tap as f32));
                     for (axis, at) in at.iter_mut().enumerate() {
                         *at = wrapped(*at, self.wrap[axis]);

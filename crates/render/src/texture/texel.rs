@@ -18,11 +18,15 @@ pub(crate) enum Texel {
 /// The largest value of [`Texel::Shared`].
 const BRIGHTEST: f32 = 65408.0;
 
-/// Undoes the sRGB curve from 0 to 1. The polynomial is within a twentieth of an 8-bit step.
+/// Undoes the sRGB curve on values from 0 to `white`. The polynomial is within a twentieth of an 8-bit step.
 #[inline(always)]
-pub(crate) fn from_srgb<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    let curve = x.polynomial([0.078_535_07, -0.285_560_66, 0.647_946_04, 0.526_340_3, 0.031_784_448, 0.000_954_773]);
-    Lanes::select(x.below(0.04045), x * (1.0 / 12.92), curve)
+pub(crate) fn from_srgb<S: Simd>(x: Lanes<S>, white: f32) -> Lanes<S> {
+    let mut coefficients = [0.078_535_07, -0.285_560_66, 0.647_946, 0.526_340_3, 0.031_784_45, 0.000_954_8];
+    let mut unit = 1.0;
+    for coefficient in coefficients.iter_mut().rev() {
+        (*coefficient, unit) = (*coefficient * unit, unit / white);
+    }
+    Lanes::select(x.below(0.04045 * white), x * (1.0 / 12.92 / white), x.polynomial(coefficients))
 }
 
 /// The sRGB curve from 0 to 1, as closely.
@@ -73,10 +77,10 @@ impl Texel {
     #[inline(always)]
     pub fn decode<S: Simd>(self, [low, high]: [S::u32s; 2]) -> [Lanes<S>; 4] {
         let [r, g, b, a] = [field(low, 0, 8), field(low, 8, 8), field(low, 16, 8), field(low, 24, 8)];
-        const UNIT: f32 = 1.0 / 255.0;
+
         match self {
             Self::Linear8 => [r, g, b, a],
-            Self::Srgb8 => [from_srgb(r * UNIT), from_srgb(g * UNIT), from_srgb(b * UNIT), a * UNIT],
+            Self::Srgb8 => [from_srgb(r, 255.0), from_srgb(g, 255.0), from_srgb(b, 255.0), a * (1.0 / 255.0)],
             Self::Linear16 => [field(low, 0, 16), field(low, 16, 16), field(high, 0, 16), field(high, 16, 16)],
             Self::Shared => {
                 // The exponent's bias is 15, and the nine bits are a fraction.

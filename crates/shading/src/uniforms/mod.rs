@@ -178,10 +178,10 @@ uniforms! {
 uniforms! {
     /// The uniforms of a light or a projector.
     Light, LightIn {
-        /// The place; or, for a directional light, the direction towards it.
+        /// The place; or, for a directional light, the unit direction towards it.
         position: Vec3,
-        /// 1 if `position` is a place, and 0 if it is a direction.
-        positional: f32,
+        /// Whether `position` is a place.
+        positional: Flag,
         /// The colour of diffuse reflection.
         diffuse: Vec3,
         /// The colour of highlights.
