@@ -39,7 +39,7 @@ pub use error::{Error, Fault};
 pub use input::{Opened, open};
 pub use links::way_to;
 pub use model::Model;
-pub use options::{NormalMapOverride, ReadOptions};
+pub use options::{NormalMapOverride, ReadOptions, label};
 pub use output::{TangentCounts, Written};
 pub use read::{Format, Loaded, is_model_path, read_model};
 pub use scene_file::{Description, color_from_hex};

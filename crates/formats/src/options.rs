@@ -50,7 +50,7 @@ impl NormalMapOverride {
 }
 
 /// What a user calls a material or mesh: its name, or its number if it has none.
-pub(crate) fn label(index: usize, name: &str) -> String {
+pub fn label(index: usize, name: &str) -> String {
     if name.is_empty() { index.to_string() } else { name.into() }
 }
 

@@ -19,7 +19,7 @@ pub(crate) struct Lens {
 
 /// The rotation of a camera that looks along `forward`. If `up` is parallel to that, -Z or +Z stands in for it,
 /// as it would on tilting a camera that looks down -Z.
-pub(crate) fn orientation(forward: Vec3, up: Vec3) -> Mat3 {
+pub fn orientation(forward: Vec3, up: Vec3) -> Mat3 {
     let forward = forward.normalize_or(Vec3::NEG_Z);
     let right = forward.cross(up.normalize_or(Vec3::Y));
     let right = if right.length_squared() > 1e-12 { right.normalize() } else { Vec3::X.reject_from(forward) };

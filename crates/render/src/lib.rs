@@ -27,6 +27,7 @@ pub use bounds::Bounds;
 pub use error::{Error, Warning};
 pub use framing::{Pose, frame, frame_poses, turned};
 pub use inspect::Inspection;
+pub use lens::orientation;
 pub use plan::key_light;
 pub use renderer::{Backend, Renderer, Workload};
 pub use shot::{Picture, Precision, Shot};

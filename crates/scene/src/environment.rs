@@ -32,7 +32,7 @@ named! {
 }
 
 /// A sky, which serves as background, as reflection and as light.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Environment {
     /// The sky.
     pub sky: Sky,

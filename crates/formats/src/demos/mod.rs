@@ -9,10 +9,12 @@ mod slide;
 mod surfaces;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use tangentry_io::{Outputs, Overwrite, Staged};
 use tangentry_maps::Format;
+use tangentry_scene::ImageSource;
 
 pub(crate) use generated::Generated;
 
@@ -37,6 +39,11 @@ macro_rules! demos {
 
 /// Every demo, the default first.
 pub const ALL: [Demo; 7] = demos!["gallery", "prism", "cube", "wall", "dome", "projector", "mirror"];
+
+/// The generated image of this name, such as `lake_sky.exr`.
+pub fn image(name: &str) -> Option<Arc<ImageSource>> {
+    Generated::default().image(name)
+}
 
 impl Demo {
     /// The demo of this name, with or without `demo:` before it.
