@@ -11,3 +11,5 @@ pub use tangentry_io as io;
 pub use tangentry_maps as maps;
 pub use tangentry_scene as scene;
 pub use tangentry_tangents as tangents;
+#[cfg(feature = "viewer")]
+pub use tangentry_viewer as viewer;

@@ -9,6 +9,8 @@ mod input;
 mod map;
 mod render;
 mod tangents;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::ffi::OsString;
 
@@ -38,6 +40,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "viewer")]
+    View(Box<view::Args>),
     Render(Box<render::Args>),
     Check(check::Args),
     Fix(fix::Args),
@@ -74,6 +78,11 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
         Some(Command::Map(args)) => map::run(*args, console),
         Some(Command::Render(args)) => render::run(*args, console),
         Some(Command::Tangents(args)) => tangents::run(args, console),
-        None => render::gallery("there is no display", console),
+        #[cfg(feature = "viewer")]
+        Some(Command::View(args)) => view::run(*args, console),
+        #[cfg(feature = "viewer")]
+        None => view::gallery(console),
+        #[cfg(not(feature = "viewer"))]
+        None => render::gallery("this build has no viewer", console),
     }
 }

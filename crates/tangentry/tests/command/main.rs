@@ -5,3 +5,5 @@ mod demo_lighting;
 mod map;
 mod render;
 mod traced;
+#[cfg(feature = "viewer")]
+mod view;

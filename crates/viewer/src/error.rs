@@ -1,0 +1,33 @@
+//! Why the window could not open, or could not do what it was asked.
+
+use std::path::PathBuf;
+
+/// Why the window could not open, or could not do what it was asked.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("there is no display")]
+    NoDisplay,
+    #[error("no window can be opened ({0})")]
+    NoWindow(String),
+    #[error("{}: there are no triangles to show; export it as a mesh", .0.display())]
+    Empty(PathBuf),
+    #[error("{}: {cause}", input.display())]
+    Draw { input: PathBuf, cause: tangentry_render::Error },
+    #[error("a job stopped unexpectedly ({0}); this is a fault in Tangentry")]
+    Crashed(String),
+    #[error(transparent)]
+    Render(#[from] tangentry_render::Error),
+    #[error(transparent)]
+    Fix(#[from] tangentry_check::Error),
+    #[error(transparent)]
+    Read(#[from] tangentry_formats::Error),
+    #[error(transparent)]
+    Image(#[from] tangentry_maps::Error),
+    #[error(transparent)]
+    Sky(#[from] tangentry_scene::SkyError),
+    #[error(transparent)]
+    Io(#[from] tangentry_io::Error),
+    #[error(transparent)]
+    Cancelled(#[from] tangentry_io::Cancelled),
+}

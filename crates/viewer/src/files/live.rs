@@ -1,0 +1,100 @@
+//! A document that follows its files.
+
+use std::time::Instant;
+
+use eframe::egui::Context;
+use tangentry_io::Progress;
+use tangentry_render::Renderer;
+
+use super::watch::{Stamp, Watcher};
+use super::{Document, Source, edits};
+use crate::Error;
+use crate::task::Task;
+
+/// What a newly loaded document takes from the one that it replaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Nothing,
+    /// The user's changes, but for the camera.
+    Edits,
+    Everything,
+}
+
+/// How a load ended: with what was kept, or with an error and the old document still in place.
+pub type Arrival = Result<Keep, Error>;
+
+/// A document that is loaded in the background, and again whenever one of its files changes.
+pub struct LiveFile {
+    pub document: Option<Document>,
+    /// What was last asked for, which may have failed to load.
+    pub wanted: Source,
+    /// When it was asked for.
+    pub started: Instant,
+    keep: Keep,
+    loading: Option<Task<Document>>,
+    watcher: Watcher,
+    ctx: Context,
+    /// Each document gets a sibling of it.
+    renderer: Renderer,
+}
+
+impl LiveFile {
+    pub fn new(ctx: &Context, renderer: &Renderer, source: Source) -> Self {
+        let mut file = Self {
+            document: None,
+            wanted: source.clone(),
+            started: Instant::now(),
+            keep: Keep::Nothing,
+            loading: None,
+            watcher: Watcher::new(ctx, Vec::new()),
+            ctx: ctx.clone(),
+            renderer: renderer.sibling(),
+        };
+        file.open(source, Keep::Nothing);
+        file
+    }
+
+    pub fn open(&mut self, source: Source, keep: Keep) {
+        if self.document.is_none() {
+            self.watcher = Watcher::new(&self.ctx, vec![Stamp::of(&source.input)]);
+        }
+        (self.wanted, self.started, self.keep) = (source.clone(), Instant::now(), keep);
+        let renderer = self.renderer.sibling();
+        self.loading = Some(Task::spawn(&self.ctx, |progress| Document::load(source, renderer, progress)));
+    }
+
+    /// The source of what is shown, or else of what is wanted.
+    pub fn source(&self) -> &Source {
+        self.document.as_ref().map_or(&self.wanted, |document| &document.source)
+    }
+
+    pub fn progress(&self) -> Option<&Progress> {
+        self.loading.as_ref().map(|task| &task.progress)
+    }
+
+    pub fn cancel(&mut self) {
+        self.loading = None;
+    }
+
+    /// Starts a load if the files have changed, and takes in one that has finished.
+    pub fn poll(&mut self) -> Option<Arrival> {
+        let arrival = Task::take_finished(&mut self.loading).map(|loaded| loaded.map(|new| self.replace(new)));
+        if self.loading.is_none() && self.watcher.has_changes() {
+            self.open(self.source().clone(), Keep::Everything);
+        }
+        arrival
+    }
+
+    fn replace(&mut self, mut new: Document) -> Keep {
+        self.watcher = Watcher::new(&self.ctx, std::mem::take(&mut new.stamps));
+        let old = self.document.take().filter(|_| self.keep != Keep::Nothing);
+        if let Some(old) = &old {
+            edits::carry_over(&old.pristine, &old.opened.scene, &mut new.opened.scene);
+            if self.keep == Keep::Everything {
+                new.move_camera(old.opened.scene.camera);
+            }
+        }
+        self.document = Some(new);
+        old.map_or(Keep::Nothing, |_| self.keep)
+    }
+}

@@ -1,0 +1,155 @@
+//! The check of the input, the preview of its repair, and saving that.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::Context;
+use tangentry_check::{CheckOptions, Finding, Fixed, Flipped, Report, Severity, check_opened, counted, fix_file};
+use tangentry_formats::{Opened, ReadOptions, check_output_format, is_model_path};
+use tangentry_io::{Overwrite, Progress, extension};
+use tangentry_maps::Target;
+use tangentry_maps::names::with_green;
+use tangentry_scene::{ImageData, Scene};
+
+use crate::Error;
+use crate::files::Document;
+use crate::picture::Highlight;
+use crate::task::Task;
+
+/// What the user tells the check.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Premises {
+    /// The engine that the input is meant for.
+    pub target: Option<Target>,
+    /// The channel to blame where nothing shows which is flipped.
+    pub flipped: Flipped,
+}
+
+/// What is wrong with the input as its files have it, whatever the user has changed in the window.
+#[derive(Default)]
+pub struct Findings {
+    pub premises: Premises,
+    pub report: Option<Arc<Report>>,
+    /// The finding that is picked, and its place.
+    pub picked: Option<(usize, Arc<Highlight>)>,
+    pub repaired: Option<Scene>,
+    checking: Option<Task<Report>>,
+    repairing: Option<Task<Scene>>,
+    saving: Option<Task<Fixed>>,
+}
+
+impl Findings {
+    /// Forgets everything about the last document. A fix that is being saved goes on.
+    pub fn clear(&mut self) {
+        *self = Self { premises: self.premises, saving: self.saving.take(), ..Self::default() };
+    }
+
+    pub fn check(&mut self, ctx: &Context, document: &Document) {
+        self.clear();
+        let opened = Opened { scene: (*document.pristine).clone(), ..document.opened.clone() };
+        let options = self.options(document);
+        self.checking = Some(Task::spawn(ctx, move |progress| Ok(check_opened(&opened, &options(progress)))));
+    }
+
+    fn options(&self, document: &Document) -> impl FnOnce(&Progress) -> CheckOptions + use<> {
+        let (read, Premises { target, flipped }) = (document.source.read.clone(), self.premises);
+        move |progress| CheckOptions {
+            read: ReadOptions { progress: progress.clone(), ..read },
+            target,
+            flipped,
+            ..CheckOptions::default()
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.checking.is_some() || self.repairing.is_some() || self.is_saving()
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.saving.is_some()
+    }
+
+    pub fn is_fixable(&self) -> bool {
+        self.report.iter().flat_map(|report| &report.findings).any(|finding| finding.fixable)
+    }
+
+    pub fn pick(&mut self, index: usize, finding: &Finding, scene: &Scene) {
+        let place = &finding.place;
+        let patches = place.patches.iter().map(|patch| (patch.objects.clone(), patch.triangles.clone()));
+        // Without patches, the place is all of its materials.
+        let wholes = scene.objects.iter().enumerate().filter(|(_, object)| {
+            place.patches.is_empty() && !object.hidden && place.materials.iter().any(|one| one.index == object.material)
+        });
+        let wholes = wholes.map(|(index, object)| (vec![index], (0..object.mesh.triangles().len() as u32).collect()));
+        self.picked = Some((index, Arc::new(Highlight::new(scene, patches.chain(wholes)))));
+    }
+
+    /// Starts the repair in memory, unless it is there or under way.
+    pub fn preview(&mut self, ctx: &Context, document: &Document) {
+        if let Some(report) = self.report.clone().filter(|_| self.repaired.is_none() && self.repairing.is_none()) {
+            let scene = document.pristine.clone();
+            self.repairing = Some(Task::spawn(ctx, move |_| Ok(report.repaired(&scene)?)));
+        }
+    }
+
+    /// Does what `tangentry fix` does, which never replaces the input.
+    pub fn save(&mut self, ctx: &Context, document: &Document, output: PathBuf) {
+        let (Some(input), options) = (fixable_file(document).map(Path::to_owned), self.options(document)) else {
+            return;
+        };
+        let job = move |progress: &Progress| Ok(fix_file(&input, &output, &options(progress), Overwrite::default())?);
+        self.saving = Some(Task::spawn(ctx, job));
+    }
+
+    /// Where a fix might go, if the document is one that a fix can write.
+    pub fn suggested_output(&self, document: &Document) -> Option<PathBuf> {
+        let input = fixable_file(document)?;
+        let mut stem = input.file_stem()?.to_string_lossy().into_owned();
+        let own = extension(input);
+        let kind = match is_model_path(input) {
+            true if check_output_format(input).is_ok() => &own,
+            true => "glb",
+            false if own == "exr" => "exr",
+            false => "png",
+        };
+        if let Some(target) = self.premises.target.filter(|_| !is_model_path(input)) {
+            stem = with_green(&stem, target.green());
+        }
+        Some(input.with_file_name(format!("{stem}_fixed.{kind}")))
+    }
+
+    /// Takes in finished work, and returns what the user should be told of it.
+    pub fn poll(&mut self) -> Result<Option<String>, Error> {
+        if let Some(report) = Task::take_finished(&mut self.checking) {
+            self.report = Some(Arc::new(report?));
+        }
+        if let Some(scene) = Task::take_finished(&mut self.repairing) {
+            self.repaired = Some(scene?);
+        }
+        Ok(Task::take_finished(&mut self.saving).transpose()?.as_ref().map(summary))
+    }
+
+    /// Waits for a fix that is being saved.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.saving.take().map_or(Ok(()), |task| task.wait().map(drop))
+    }
+}
+
+/// The model, or the loose image that was checked. A scene file or a demo has neither.
+fn fixable_file(document: &Document) -> Option<&Path> {
+    if document.opened.swatch.is_none() {
+        return Some(document.source.input.as_path()).filter(|input| is_model_path(input));
+    }
+    match &document.pristine.materials.first()?.relief.as_ref()?.texture.image.data {
+        ImageData::File(path) => Some(path),
+        _ => None,
+    }
+}
+
+fn summary(fixed: &Fixed) -> String {
+    let (repaired, left) = (counted(fixed.repaired.len(), "finding"), fixed.after.count(Severity::Error));
+    let left = if left == 0 { "no errors".into() } else { counted(left, "error") };
+    let name = fixed.after.path.file_name().unwrap_or_default().display();
+    let warnings = fixed.warnings.iter().map(|warning| format!("; {warning}"));
+    format!("Saved {name}: {repaired} repaired, {left} left") + &warnings.collect::<String>()
+}

@@ -1,0 +1,77 @@
+//! What lies under the pointer.
+
+use glam::Vec2;
+use tangentry_formats::label;
+use tangentry_maps::Image;
+use tangentry_render::Inspection;
+use tangentry_scene::{Scene, Texture, Wrap};
+
+/// A pixel of one side of the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spot {
+    pub side: usize,
+    pub pixel: [usize; 2],
+}
+
+/// The surface at a [`Spot`].
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub spot: Spot,
+    pub surface: Inspection,
+    pub material: usize,
+    pub material_label: String,
+    pub texel: Option<Texel>,
+}
+
+/// The texel of a normal map that a point lies in.
+#[derive(Clone, Copy, Debug)]
+pub struct Texel {
+    /// Its column and row.
+    pub place: [usize; 2],
+    /// The point, with the image as the unit square.
+    pub point: Vec2,
+    /// As the file stores it, from 0 to 1.
+    pub value: [f32; 4],
+    /// What the file stores for 1.
+    pub full_scale: f32,
+}
+
+impl Reading {
+    pub(super) fn new(scene: &Scene, spot: Spot, surface: Inspection) -> Self {
+        let object = &scene.objects[surface.object];
+        let material = &scene.materials[object.material];
+        let texture = material.relief.as_ref().map(|relief| &relief.texture);
+        let texture = texture.filter(|texture| object.mesh.uv_set(texture.uv_set).is_some());
+        Self {
+            spot,
+            surface,
+            material: object.material,
+            material_label: label(object.material, &material.name),
+            texel: texture.and_then(|texture| Texel::at(texture, surface.uv)),
+        }
+    }
+}
+
+impl Texel {
+    fn at(texture: &Texture, uv: Vec2) -> Option<Self> {
+        let image = texture.image.image().ok()?;
+        let point = wrapped(texture, texture.image_from_uv.transform_point2(uv));
+        let place @ [x, y] = place_of(&image, point);
+        let full_scale = [255.0, 65535.0, 1.0][image.depth() as usize];
+        Some(Self { place, point, value: image.pixel(x, y), full_scale })
+    }
+}
+
+/// The point of the unit square that a texture shows at `point`.
+pub(super) fn wrapped(texture: &Texture, point: Vec2) -> Vec2 {
+    Vec2::from_array([0, 1].map(|axis| match texture.sampler.wrap[axis] {
+        Wrap::Repeat => point[axis].rem_euclid(1.0),
+        Wrap::Clamp => point[axis].clamp(0.0, 1.0),
+        Wrap::Mirror => 1.0 - (point[axis].rem_euclid(2.0) - 1.0).abs(),
+    }))
+}
+
+/// The column and row at a point of the unit square.
+pub(super) fn place_of(image: &Image, point: Vec2) -> [usize; 2] {
+    [(point.x, image.width), (point.y, image.height)].map(|(at, side)| ((at * side as f32) as usize).min(side - 1))
+}

@@ -1,0 +1,190 @@
+//! Choosing a file. The dialog is drawn in the window, so it needs no desktop service.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Align, Atom, Button, Context, Id, Key, Label, Layout, Modal, RichText, ScrollArea, TextEdit, Ui};
+use tangentry_formats::is_model_path;
+use tangentry_io::{extension, identity, unused_path};
+use tangentry_maps::is_image_path;
+
+use super::theme;
+use super::widgets::primary;
+use crate::action::Action;
+
+/// What a file is wanted for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Purpose {
+    Open,
+    Compare,
+    /// For the material of this name.
+    NormalMap(String),
+    Sky,
+    SaveScene,
+    SaveFix,
+}
+
+impl Purpose {
+    /// The dialog's title, and its button.
+    fn words(&self) -> [&'static str; 2] {
+        match self {
+            Self::Open => ["Open a model, a scene file or an image", "Open"],
+            Self::Compare => ["Compare with another file", "Compare"],
+            Self::NormalMap(_) => ["Choose a normal map", "Use"],
+            Self::Sky => ["Choose a sky", "Use"],
+            Self::SaveScene => ["Save as a scene file", "Save scene"],
+            Self::SaveFix => ["Save the fix as a new file", "Save fix"],
+        }
+    }
+
+    fn lists(&self, path: &Path) -> bool {
+        match self {
+            Self::Open | Self::Compare => is_model_path(path) || is_image_path(path) || extension(path) == "toml",
+            Self::NormalMap(_) | Self::Sky => is_image_path(path),
+            Self::SaveScene => extension(path) == "toml",
+            Self::SaveFix => is_model_path(path) || is_image_path(path),
+        }
+    }
+
+    fn is_save(&self) -> bool {
+        matches!(self, Self::SaveScene | Self::SaveFix)
+    }
+}
+
+pub struct Browser {
+    purpose: Purpose,
+    folder: PathBuf,
+    /// Folders and then files, each with whether it is a folder; or why they cannot be listed.
+    entries: Result<Vec<(PathBuf, bool)>, String>,
+    /// A name in the folder, or a path.
+    name: String,
+    /// The file that the user has been warned would be replaced.
+    warned_of: Option<PathBuf>,
+    wants_focus: bool,
+}
+
+impl Browser {
+    /// It starts in the folder of `start`. For saving, it suggests that name, or a numbered one that is free.
+    pub fn new(purpose: Purpose, start: &Path) -> Self {
+        let start = std::path::absolute(start).unwrap_or(start.into());
+        let suggestion = if purpose.is_save() { unused_path(&start) } else { PathBuf::new() };
+        let name = suggestion.file_name().unwrap_or_default().to_string_lossy().into();
+        let mut browser =
+            Self { purpose, folder: PathBuf::new(), entries: Ok(Vec::new()), name, warned_of: None, wants_focus: true };
+        browser.enter(start.parent().unwrap_or(&start));
+        browser
+    }
+
+    fn enter(&mut self, folder: &Path) {
+        (self.folder, self.wants_focus) = (identity(folder), true);
+        let listing = self.folder.read_dir().map_err(|error| format!("This folder cannot be listed: {error}"));
+        self.entries = listing.map(|listing| {
+            let shown = listing.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+            let mut entries: Vec<_> = shown.map(|entry| (entry.path(), entry.path().is_dir())).collect();
+            entries.retain(|(path, is_folder)| *is_folder || self.purpose.lists(path));
+            entries.sort_by_cached_key(|(path, is_folder)| (!is_folder, path.to_string_lossy().to_lowercase()));
+            entries
+        });
+    }
+
+    /// Returns whether it stays open.
+    pub fn show(&mut self, ctx: &Context, actions: &mut Vec<Action>) -> bool {
+        let room = ctx.content_rect().size();
+        let modal = Modal::new(Id::unique("browser")).frame(theme::dialog()).show(ctx, |ui| {
+            ui.set_width((room.x - 80.0).min(560.0));
+            ui.spacing_mut().item_spacing.y = 8.0;
+            ui.heading(self.purpose.words()[0]);
+            self.places(ui);
+            let picked = self.listing(ui, (room.y - 250.0).clamp(60.0, 320.0));
+            let typed = self.footer(ui);
+            let chosen = picked.or(typed).and_then(|path| self.choose(path));
+            chosen.map(|path| actions.push(Action::Take(self.purpose.clone(), path))).is_some()
+        });
+        !(modal.inner || modal.should_close())
+    }
+
+    fn places(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            for (name, place) in [("Up", self.folder.parent().map(Path::to_owned)), ("Home", std::env::home_dir())] {
+                if ui.add_enabled(place.is_some(), Button::new(name)).clicked() {
+                    self.enter(&place.unwrap_or_default());
+                }
+            }
+            ui.add(Label::new(RichText::new(self.folder.to_string_lossy()).weak()).truncate());
+        });
+    }
+
+    /// The folder that was clicked, or the file that was double-clicked.
+    fn listing(&mut self, ui: &mut Ui, height: f32) -> Option<PathBuf> {
+        let mut picked = None;
+        theme::card().fill(theme::SUNKEN).inner_margin(6).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let entries = self.entries.as_deref().inspect_err(|error| drop(ui.weak(*error))).unwrap_or_default();
+            let list = ScrollArea::vertical().id_salt(&self.folder).auto_shrink(false).min_scrolled_height(height);
+            let row = ui.spacing().interact_size.y;
+            list.max_height(height).show_rows(ui, row, entries.len(), |ui, rows| {
+                for (path, is_folder) in &entries[rows] {
+                    let name = path.file_name().unwrap_or_default().to_string_lossy();
+                    let text = if *is_folder {
+                        RichText::new(format!("{name}/")).color(theme::ACCENT)
+                    } else {
+                        name.as_ref().into()
+                    };
+                    let button = Button::selectable(self.name == name, text).right_text(Atom::grow()).truncate();
+                    let response = ui.add_sized([ui.available_width(), row], button);
+                    // The second click of a double click on a folder lands on whatever has taken its place.
+                    let is_picked = if *is_folder { !response.double_clicked() } else { self.name == name };
+                    if response.clicked() && is_picked {
+                        picked = Some(path.clone());
+                    } else if response.clicked() && !is_folder {
+                        (self.name, self.wants_focus) = (name.into(), true);
+                    }
+                }
+            });
+        });
+        picked
+    }
+
+    /// The path in the text field, once it is confirmed.
+    fn footer(&mut self, ui: &mut Ui) -> Option<PathBuf> {
+        let field = TextEdit::singleline(&mut self.name).hint_text("A name in this folder, or a path");
+        let field = ui.add(field.desired_width(f32::INFINITY).margin(6)).accessible_name("File name");
+        let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if (std::mem::take(&mut self.wants_focus) | is_entered) && !ui.is_sizing_pass() {
+            field.request_focus();
+        }
+        self.wants_focus |= ui.is_sizing_pass();
+        self.warned_of.take_if(|_| field.changed());
+        let has_name = !self.name.trim().is_empty();
+        let buttons = |ui: &mut Ui| {
+            let verb = if self.warned_of.is_some() { "Replace" } else { self.purpose.words()[1] };
+            let is_clicked = ui.add_enabled(has_name, primary(verb)).clicked();
+            if ui.button("Cancel").clicked() {
+                ui.close();
+            }
+            if self.warned_of.is_some() {
+                ui.colored_label(theme::WARNING, "A file of that name exists.");
+            }
+            is_clicked
+        };
+        let is_clicked = ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), buttons).inner).inner;
+        (has_name && (is_entered || is_clicked)).then(|| self.folder.join(self.name.trim()))
+    }
+
+    /// The file to use, unless `path` is a folder to enter or a file that is not to be replaced yet.
+    fn choose(&mut self, mut path: PathBuf) -> Option<PathBuf> {
+        if path.is_dir() {
+            if self.folder.join(self.name.trim()) == path {
+                self.name.clear();
+            }
+            self.enter(&path);
+            self.warned_of = None;
+            return None;
+        }
+        if self.purpose == Purpose::SaveScene && extension(&path) != "toml" {
+            path.add_extension("toml");
+        }
+        let needs_warning = self.purpose.is_save() && path.exists() && self.warned_of.as_ref() != Some(&path);
+        self.warned_of = needs_warning.then(|| path.clone());
+        (!needs_warning).then_some(path)
+    }
+}

@@ -1,0 +1,119 @@
+//! The panels, and the input that they take.
+
+mod bars;
+mod browser;
+mod controls;
+mod findings;
+mod help;
+mod keys;
+pub mod logo;
+mod map_view;
+mod materials;
+mod overlays;
+mod probe;
+mod settings;
+pub mod theme;
+mod viewport;
+mod widgets;
+
+use std::sync::Arc;
+
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
+
+pub use bars::Notices;
+pub use browser::{Browser, Purpose};
+pub use map_view::MapView;
+
+use crate::Viewer;
+use crate::action::Action;
+use crate::compare::Compare;
+use crate::picture::Highlight;
+use crate::task::wake;
+
+const PANEL_WIDTH: f32 = 284.0;
+
+/// A page of the side panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tab {
+    View,
+    Materials,
+    Findings,
+}
+
+/// The parts of the window that can be put away.
+pub struct Shown {
+    pub panel: bool,
+    pub probe: bool,
+    pub map: bool,
+    pub help: bool,
+    /// Whether the last frame ended with a text field or a menu taking the keys.
+    keys_taken: bool,
+}
+
+impl Default for Shown {
+    fn default() -> Self {
+        Self { panel: true, probe: false, map: false, help: false, keys_taken: false }
+    }
+}
+
+impl Viewer {
+    /// Takes one frame's input and lays out the whole window.
+    pub fn ui(&mut self, ui: &mut Ui) {
+        self.take_in_finished_work();
+        let dropped = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        self.actions.extend(Action::for_dropped(dropped));
+        self.read_keys(ui);
+
+        let bar = |margin| Frame::NONE.inner_margin(Margin::symmetric(12, margin));
+        Panel::top("toolbar").frame(bar(8)).show(ui, |ui| self.toolbar(ui));
+        Panel::bottom("status").frame(bar(2)).show(ui, |ui| self.status_bar(ui));
+        if self.shown.panel {
+            let panel = Panel::right("side").frame(Frame::NONE).resizable(false);
+            panel.exact_size(PANEL_WIDTH).show(ui, |ui| self.side_panel(ui));
+        }
+        if self.shown.map {
+            let width = ui.available_width();
+            let panel = Panel::right("map").frame(Frame::NONE).default_size(0.45 * width);
+            panel.size_range(0.2 * width..=0.8 * width).show(ui, |ui| self.map_view(ui));
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.viewport(ui));
+        self.dialogs(ui);
+
+        for action in std::mem::take(&mut self.actions) {
+            self.perform(action);
+            wake(ui);
+        }
+        self.shown.keys_taken = keys::are_taken(ui);
+    }
+
+    fn side_panel(&mut self, ui: &mut Ui) {
+        let headline = self.findings.report.as_deref().and_then(findings::headline);
+        let alert = headline.map(|(_, severity)| findings::color_of(severity));
+        let tabs = [(Tab::View, "View", None), (Tab::Materials, "Materials", None), (Tab::Findings, "Findings", alert)];
+        widgets::tabs(ui, &mut self.tab, &tabs);
+        ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| {
+            Frame::NONE.inner_margin(Margin { left: 14, right: 14, top: 0, bottom: 10 }).show(ui, |ui| match self.tab {
+                Tab::View => self.view_tab(ui),
+                Tab::Materials => self.materials_tab(ui),
+                Tab::Findings => self.findings_tab(ui),
+            })
+        });
+    }
+
+    /// The place of the picked finding, while the list is in view and no repair hides behind the tint.
+    pub(crate) fn highlight(&self) -> Option<Arc<Highlight>> {
+        let is_shown = self.shown.panel && self.tab == Tab::Findings && self.compare != Compare::Fix;
+        self.findings.picked.as_ref().filter(|_| is_shown).map(|(_, highlight)| highlight.clone())
+    }
+
+    fn dialogs(&mut self, ui: &Ui) {
+        if self.shown.help {
+            self.shown.help = help::show(ui);
+        }
+        if let Some(browser) = &mut self.browser
+            && !browser.show(ui, &mut self.actions)
+        {
+            self.browser = None;
+        }
+    }
+}

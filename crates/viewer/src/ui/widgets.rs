@@ -1,0 +1,141 @@
+//! The controls that the panels are made of.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use eframe::egui::{
+    Align, Align2, Button, Color32, ComboBox, Frame, Id, Label, Layout, Rect, Response, RichText, Role, Sense, Slider,
+    SliderClamping, Stroke, TextStyle, Ui, UiBuilder, WidgetInfo, pos2, vec2,
+};
+use strum::VariantArray;
+
+use super::theme::{self, ACCENT, HOVERED, LINE, RAISED, SELECTED, TEXT, WEAK};
+
+const LABEL_WIDTH: f32 = 104.0;
+
+/// The size of `area` in the display's pixels.
+pub fn pixels(ui: &Ui, area: Rect) -> [usize; 2] {
+    [area.width(), area.height()].map(|side| (side * ui.pixels_per_point()).round().max(1.0) as usize)
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(9.0);
+    ui.label(RichText::new(title.to_uppercase()).small().color(ACCENT).extra_letter_spacing(1.0));
+}
+
+pub fn small_print(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text).size(12.5).weak()).wrap());
+}
+
+/// A name on the left, and a control that `add` labels with the name's id.
+pub fn row<T>(ui: &mut Ui, name: &str, add: impl FnOnce(&mut Ui, Id) -> T) -> T {
+    let line = ui.horizontal(|ui| {
+        let label = ui.label(name);
+        ui.add_space(LABEL_WIDTH - label.rect.width() - ui.spacing().item_spacing.x);
+        add(ui, label.id)
+    });
+    line.inner
+}
+
+/// A drop-down list, whose entries `fill` adds.
+pub fn list(ui: &mut Ui, name: &str, current: &str, fill: impl FnOnce(&mut Ui)) -> Response {
+    row(ui, name, |ui, label| {
+        let list = ComboBox::from_id_salt(name).width(ui.available_width()).truncate().selected_text(current);
+        list.show_ui(ui, fill).response.labelled_by(label)
+    })
+}
+
+/// A drop-down list of an enum's variants.
+pub fn choice<T: VariantArray + Display + PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T) -> Response {
+    list(ui, name, &value.to_string(), |ui| {
+        for &variant in T::VARIANTS {
+            ui.selectable_value(value, variant, variant.to_string());
+        }
+    })
+}
+
+/// A file's value that lies outside the range stays as it is until the slider is moved.
+pub fn slider(ui: &mut Ui, name: &str, value: &mut f32, range: RangeInclusive<f32>, decimals: usize) {
+    row(ui, name, |ui, label| {
+        ui.spacing_mut().button_padding.x = 4.0;
+        ui.spacing_mut().interact_size = vec2(44.0, 18.0);
+        ui.spacing_mut().slider_width = ui.available_width() - 44.0 - ui.spacing().item_spacing.x;
+        ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).fixed_decimals(decimals)).labelled_by(label);
+    });
+}
+
+/// A full-width line with a name, its key and a switch.
+pub fn switch(ui: &mut Ui, on: &mut bool, name: &str, key: &str) -> Response {
+    let (rect, mut response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
+    if response.clicked() {
+        *on ^= true;
+        response.mark_changed();
+    }
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, ui.is_enabled(), *on, name));
+    let (painter, font) = (ui.painter(), |style: TextStyle| style.resolve(ui.style()));
+    if response.hovered() || response.has_focus() {
+        painter.rect_filled(rect.expand2(vec2(6.0, 2.0)), 5, RAISED);
+    }
+    let track = Rect::from_center_size(rect.right_center() - vec2(14.0, 0.0), vec2(28.0, 16.0));
+    painter.text(rect.left_center(), Align2::LEFT_CENTER, name, font(TextStyle::Body), TEXT);
+    painter.text(track.left_center() - vec2(10.0, 0.0), Align2::RIGHT_CENTER, key, font(TextStyle::Small), WEAK);
+    painter.rect_filled(track, 8, if *on { ACCENT } else { HOVERED });
+    let knob = track.center() + vec2(if *on { 6.0 } else { -6.0 }, 0.0);
+    painter.circle_filled(knob, 5.5, if *on { Color32::WHITE } else { WEAK });
+    response
+}
+
+/// Headings of equal width across the panel, each perhaps with a coloured dot.
+pub fn tabs<T: PartialEq + Copy>(ui: &mut Ui, current: &mut T, tabs: &[(T, &str, Option<Color32>)]) {
+    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), Sense::hover());
+    ui.painter().hline(bar.x_range(), bar.bottom(), Stroke::new(1.0, LINE));
+    let size = vec2(bar.width() / tabs.len() as f32, bar.height());
+    for (place, (tab, name, dot)) in tabs.iter().enumerate() {
+        let rect = Rect::from_min_size(pos2(bar.left() + place as f32 * size.x, bar.top()), size);
+        let response = ui.interact(rect, ui.scope_id().with(place), Sense::click());
+        if response.clicked() {
+            *current = *tab;
+        }
+        let is_current = tab == current;
+        response.widget_info(|| WidgetInfo::selected(Role::Tab, true, is_current, name));
+        let color = if is_current || response.hovered() || response.has_focus() { TEXT } else { WEAK };
+        let text =
+            ui.painter().text(rect.center(), Align2::CENTER_CENTER, name, TextStyle::Body.resolve(ui.style()), color);
+        if let Some(dot) = dot {
+            ui.painter().circle_filled(text.right_center() + vec2(8.0, 0.0), 3.5, *dot);
+        }
+        if is_current {
+            ui.painter().hline(rect.shrink(12.0).x_range(), bar.bottom() - 0.5, Stroke::new(2.0, ACCENT));
+        }
+    }
+}
+
+/// A button that stays down while `on`.
+pub fn latch(ui: &mut Ui, on: bool, name: &str) -> Response {
+    ui.add(Button::new(name).selected(on))
+}
+
+/// The button that a panel or a dialog leads to.
+pub fn primary(name: &str) -> Button<'_> {
+    Button::new(RichText::new(name).color(Color32::WHITE)).fill(SELECTED)
+}
+
+/// Something laid over `area` at one of its corners or sides, or at its middle.
+pub fn pinned(ui: &mut Ui, area: Rect, at: Align2, name: &str, frame: Frame, add: impl FnOnce(&mut Ui)) {
+    // Its size is known only once it is laid out, so it is placed by the size that it had before.
+    let id = ui.scope_id().with(name);
+    let area = area.shrink(12.0);
+    let size = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+    let place = Rect::from_min_size(at.align_size_within_rect(size, area).min, area.size());
+    let mut inner = ui.new_child(UiBuilder::new().id_salt(name).max_rect(place).layout(Layout::top_down(Align::Min)));
+    let taken = frame.show(&mut inner, add).response.rect.size();
+    if (taken - size).length() > 1.0 {
+        ui.data_mut(|data| data.insert_temp(id, taken));
+        ui.request_discard("an overlay changed its size");
+    }
+}
+
+/// A short text over `area`.
+pub fn chip(ui: &mut Ui, area: Rect, at: Align2, name: &str, text: &str) {
+    pinned(ui, area, at, name, theme::card(), |ui| drop(ui.add(Label::new(text).truncate())));
+}

@@ -1,0 +1,87 @@
+//! The native window.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use eframe::egui::{Context, Ui, ViewportBuilder, Visuals};
+
+use crate::task::panic_message;
+use crate::ui::{logo, theme};
+use crate::{Error, Tally, ViewOptions, Viewer};
+
+const LEAST_SIZE: [f32; 2] = [640.0, 400.0];
+
+/// Opens the window and returns when it closes. Call it once, from the program's main thread.
+///
+/// A machine that cannot show a window gives [`Error::NoDisplay`] or [`Error::NoWindow`]. An input that is not there
+/// is an error too; one that is broken shows its error in the window, and loads when it has been mended.
+pub fn run(options: ViewOptions) -> Result<Tally, Error> {
+    [&options.input].into_iter().chain(&options.compare).try_for_each(|input| crate::files::find(input))?;
+    let uses_x11 = cfg!(all(unix, not(target_os = "macos")));
+    if uses_x11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+        return Err(Error::NoDisplay);
+    }
+    let viewport = ViewportBuilder::default()
+        .with_inner_size(options.size.map(|side| side.min(8192) as f32))
+        .with_min_inner_size(LEAST_SIZE)
+        .with_app_id("tangentry")
+        .with_icon(logo::icon());
+    let native = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+
+    // The input loads while the window is being made.
+    let ctx = Context::default();
+    let mut viewer = Viewer::new(&ctx, options)?;
+    catch_missing_libraries(|opened| {
+        let window = Window(&mut viewer);
+        let create: eframe::AppCreator = Box::new(|_| {
+            opened.store(true, Relaxed);
+            Ok(Box::new(window))
+        });
+        eframe::run_native_ext("Tangentry", native, Some(ctx), create)
+    })?;
+    viewer.finish()
+}
+
+/// The windowing crates panic where a system library or a usable pixel format is missing. Until `open` sets its flag,
+/// a panic of this thread is therefore an error, and is not printed.
+fn catch_missing_libraries(open: impl FnOnce(&AtomicBool) -> eframe::Result) -> Result<(), Error> {
+    let (opened, thread) = (Arc::new(AtomicBool::new(false)), std::thread::current().id());
+    let (usual, flag) = (panic::take_hook(), opened.clone());
+    panic::set_hook(Box::new(move |info| {
+        if flag.load(Relaxed) || std::thread::current().id() != thread {
+            usual(info);
+        }
+    }));
+    let result = panic::catch_unwind(AssertUnwindSafe(|| open(&opened)));
+    match (result, opened.swap(true, Relaxed)) {
+        (Ok(result), _) => result.map_err(|error| Error::NoWindow(cause_of(&error))),
+        (Err(panic), false) => Err(Error::NoWindow(panic_message(&*panic).trim_end_matches('.').into())),
+        (Err(panic), true) => panic::resume_unwind(panic),
+    }
+}
+
+fn cause_of(error: &eframe::Error) -> String {
+    match error {
+        // winit puts a place in its own source before the cause.
+        eframe::Error::Winit(_) | eframe::Error::WinitEventLoop(_) => {
+            let text = error.to_string();
+            let after_place = text.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+            after_place.map_or(text.as_str(), |(_, cause)| cause).into()
+        }
+        _ => "OpenGL 2 or later is needed; install a graphics driver, or Mesa".into(),
+    }
+}
+
+struct Window<'a>(&'a mut Viewer);
+
+impl eframe::App for Window<'_> {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.0.ui(ui);
+    }
+
+    /// The panels have no fill of their own, since clearing is far quicker than blending for a software driver.
+    fn clear_color(&self, _: &Visuals) -> [f32; 4] {
+        theme::PANEL.to_normalized_gamma_f32()
+    }
+}

@@ -1,0 +1,104 @@
+//! The side panel, the toolbar and the help.
+
+use eframe::egui::{Key, Role};
+use egui_kittest::kittest::Queryable;
+use glam::Vec3;
+use strum::VariantArray;
+use tangentry_maps::Green;
+use tangentry_scene::{Background, Pass, Shading, Shape, Sky, Toggle};
+
+use crate::session::{Session, UP, assert_color, color_at, folder};
+
+#[test]
+fn every_toggle_is_in_the_panel_under_its_own_name() {
+    let mut session = Session::quad();
+    for &toggle in Toggle::VARIANTS {
+        let mut expected = session.scene().settings.clone();
+        *expected.toggle(toggle) ^= true;
+        session.click(Role::CheckBox, &toggle.to_string());
+        assert_eq!(session.scene().settings, expected, "{toggle}");
+    }
+}
+
+#[test]
+fn the_lists_set_the_look_and_the_sky() {
+    let mut session = Session::quad();
+    session.choose("shading", "blinn-phong");
+    session.choose("environment", "white");
+    session.choose("background", "environment");
+    let scene = session.scene();
+    assert_eq!((scene.settings.shading, scene.settings.background), (Shading::BlinnPhong, Background::Environment));
+    assert_eq!(scene.environment.sky, Sky::Uniform(Vec3::ONE));
+
+    session.choose("pass", "normal");
+    assert_eq!(session.scene().settings.pass, Pass::Normal);
+    assert_color(color_at(&session.screenshot(), 0.5), UP);
+}
+
+#[test]
+fn t_steps_through_a_scenes_own_shading_models() {
+    let mut session = Session::quad();
+    session.click(Role::Button, "Demos");
+    session.click(Role::Button, "dome");
+    for expected in [Shading::Unlit, Shading::Lambert, Shading::Mirror] {
+        session.press(Key::T);
+        assert_eq!(session.scene().settings.shading, expected);
+    }
+}
+
+#[test]
+fn a_material_has_its_own_strength_and_green() {
+    let mut session = Session::quad();
+    session.choose("pass", "normal");
+    session.click(Role::Tab, "Materials");
+    session.click(Role::Button, "directx");
+    assert_eq!(session.scene().materials[0].relief.as_ref().unwrap().green, Green::Down);
+    assert_color(color_at(&session.screenshot(), 0.5), [128, 37, 218]);
+
+    session.harness.get_by_role_and_label(Role::Slider, "strength").set_value_accesskit(0.0);
+    session.settle();
+    assert_color(color_at(&session.screenshot(), 0.5), [128, 128, 255]);
+}
+
+#[test]
+fn a_loose_map_changes_shape_and_keeps_the_settings() {
+    let mut session = Session::open(folder(), "map.png");
+    assert!(session.shows("map.png as an OpenGL (green up) normal map"));
+    session.press(Key::G);
+    session.choose("shape", "cube");
+    assert_eq!(*session.scene().objects[0].mesh, Shape::Cube.mesh());
+    assert!(session.scene().settings.flip_green);
+}
+
+#[test]
+fn escape_closes_the_help_or_a_menu_before_the_window() {
+    let mut session = Session::quad();
+    let escape = |session: &mut Session| {
+        session.harness.key_down(Key::Escape);
+        session.harness.step();
+        let closes = session.harness.output().viewport_output.values().any(|output| !output.commands.is_empty());
+        session.harness.key_up(Key::Escape);
+        session.settle();
+        closes
+    };
+    session.press(Key::H);
+    assert!(session.shows("Move the light"));
+    assert!(!escape(&mut session) && !session.shows("Move the light"));
+    session.click(Role::ComboBox, "pass");
+    assert!(!escape(&mut session));
+    assert!(escape(&mut session));
+}
+
+#[test]
+fn a_paused_viewer_draws_nothing_and_a_playing_one_goes_on() {
+    let mut session = Session::open(folder(), "demo:cube");
+    let pictures = session.viewer().tally().pictures;
+    for _ in 0..10 {
+        session.harness.step();
+        assert!(!session.harness.ctx.has_requested_repaint() && session.viewer().is_idle());
+    }
+    assert_eq!(session.viewer().tally().pictures, pictures);
+
+    session.harness.key_press(Key::Space);
+    session.until(|session| session.viewer().tally().pictures > pictures + 3);
+}
