@@ -50,6 +50,7 @@ fn text_corners(text: &[u8]) -> Result<Vec<[f32; 3]>, Fault> {
     if !words.next().is_some_and(|word| word.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"solid"))) {
         return Err(damaged!("it is too short for a binary STL, and does not start with \"solid\" as a text one does"));
     }
+    words.0 = &words.0[line_length(words.0)..];
     while let Some(word) = words.next() {
         let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
         if is(b"vertex") {

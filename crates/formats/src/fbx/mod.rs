@@ -81,7 +81,10 @@ fn load(bytes: Vec<u8>, reader: &Reader) -> Result<ufbx::SceneRoot, Fault> {
         if error.type_ == ufbx::ErrorType::NodeDepthLimit {
             limits.check_node_depth(limits.node_depth.saturating_add(1))?;
         }
-        Err(damaged!("the FBX data cannot be read ({})", error.description.to_lowercase()))
+        Err(match &*error.description {
+            "Failed to load" => damaged!("the FBX data is cut short or inconsistent"),
+            cause => damaged!("the FBX data cannot be read ({cause})"),
+        })
     })
 }
 

@@ -1,5 +1,14 @@
 //! The crate's integration tests.
 
+mod damaged;
+mod export;
+mod fbx;
+mod gltf;
+mod links;
+mod obj;
+mod ply_stl;
+mod rewrite;
 mod scene_file;
+mod support;
 mod swatch;
 mod tangents;
