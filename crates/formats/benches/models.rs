@@ -1,6 +1,6 @@
 //! Times the reading of one torus in each format, and of any models that are named.
 //!
-//! `cargo bench -p tangentry-formats -- [TRIANGLES | MODEL...]`
+//! `cargo bench -p tangentry-formats --bench models -- [TRIANGLES | MODEL...]`
 
 use std::error::Error;
 use std::f32::consts::TAU;
@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn torus(triangles: usize) -> Mesh {
     let (mut mesh, side) = (Mesh { uvs: vec![Vec::new()], ..Mesh::default() }, (triangles / 2).isqrt() as u32);
     for (row, column) in (0..=side).flat_map(|row| (0..=side).map(move |column| (row, column))) {
-        let [(sin_u, cos_u), (sin_v, cos_v)] = [row, column].map(|step| ((step % side) as f32 / side as f32 * TAU).sin_cos());
+        let [(sin_u, cos_u), (sin_v, cos_v)] =
+            [row, column].map(|step| ((step % side) as f32 / side as f32 * TAU).sin_cos());
         mesh.positions.push([cos_u * (1.0 + 0.4 * cos_v), sin_u * (1.0 + 0.4 * cos_v), 0.4 * sin_v]);
         mesh.normals.push([cos_u * cos_v, sin_u * cos_v, sin_v]);
         mesh.uvs[0].push([row, column].map(|step| step as f32 / side as f32));
@@ -50,7 +51,8 @@ fn torus(triangles: usize) -> Mesh {
 
 /// GLB and OBJ with normals and UVs; PLY, STL and a second OBJ with positions alone, so that normals are made.
 fn write_models(mesh: &Mesh, folder: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
-    let scene = Scene { objects: vec![Object::new(mesh.clone(), 0)], materials: vec![Material::default()], ..Scene::default() };
+    let scene =
+        Scene { objects: vec![Object::new(mesh.clone(), 0)], materials: vec![Material::default()], ..Scene::default() };
     let paths = ["torus.glb", "torus.obj", "bare.obj", "bare.ply", "bare.stl"].map(|name| folder.join(name));
     for path in &paths[..2] {
         write_scene(&scene, path, Overwrite::default())?;

@@ -119,7 +119,7 @@ impl<'a> Output<'a> {
         let numbered =
             |number| if number == 1 { format!("{stem}.{extension}") } else { format!("{stem}-{number}.{extension}") };
         let is_free = |name: &String| {
-            !self.inputs.contains(&identity(&self.folder.join(name))) && self.names.insert(name.to_lowercase())
+            self.names.insert(name.to_lowercase()) && !self.inputs.contains(&identity(&self.folder.join(name)))
         };
         let name = (1..).map(numbered).find(is_free).expect("there are more numbers than files");
         self.companions.push((self.path.with_file_name(&name), bytes));

@@ -134,6 +134,14 @@ impl<'a> Reader<'a> {
     pub fn finish_model(self, scene: Result<Scene, Fault>) -> Result<Loaded, Error> {
         let mut scene = scene.map_err(|fault| fault.at(self.path))?;
         hidden::show_if_all_hidden(&mut scene.objects);
+        // An emission map is mostly black, so without it the factor would make the whole surface glow.
+        for warning in &self.warnings {
+            if let Warning::MissingTexture { user, .. } | Warning::NotAnImage { user, .. } = warning
+                && user.slot == Slot::Emission
+            {
+                scene.materials[user.material].emission = glam::Vec3::ZERO;
+            }
+        }
         match scene {
             scene if !scene.objects.is_empty() => self.finish(scene),
             _ if self.non_finite_triangles == 0 => Err(Fault::NoTriangles.at(self.path)),

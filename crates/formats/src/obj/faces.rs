@@ -54,8 +54,9 @@ pub struct Faces {
     /// Indexed by 1 for UVs plus 2 for normals.
     batches: [Batch; 4],
     pub parts: Numbering<Part>,
-    /// Name 0 is empty.
+    /// The names of objects and groups, and of materials. In each, name 0 is empty.
     pub names: Numbering<String>,
+    pub materials: Numbering<String>,
     has_smoothing_groups: bool,
 }
 
@@ -63,6 +64,7 @@ impl Faces {
     pub fn new(pieces: Vec<Piece>) -> Self {
         let mut faces = Self::default();
         faces.names.number(String::new());
+        faces.materials.number(String::new());
         let (mut current, mut part, mut smoothing) = (Part::default(), None, 0);
         for piece in pieces {
             let mut states = piece.states.into_iter().peekable();
@@ -72,7 +74,7 @@ impl Faces {
                     match state {
                         State::Object(name) => (current.object, current.group) = (faces.names.number(name), 0),
                         State::Group(name) => current.group = faces.names.number(name),
-                        State::Material(name) => current.material = faces.names.number(name),
+                        State::Material(name) => current.material = faces.materials.number(name),
                         State::Smoothing(group) => (smoothing, faces.has_smoothing_groups) = (group, true),
                     }
                     part = None;

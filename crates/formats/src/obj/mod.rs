@@ -43,7 +43,8 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<L
     meshes.sort_by_key(|(part, _)| *part);
 
     let (names, mut used) = (&faces.names.keys, Numbering::default());
-    let material_of_part: Vec<_> = faces.parts.keys.iter().map(|part| used.number(&*names[part.material])).collect();
+    let material_of_part: Vec<_> =
+        faces.parts.keys.iter().map(|part| used.number(&*faces.materials.keys[part.material])).collect();
     let libraries = library::load(&references, reader);
     let materials = materials(&used.keys, &libraries, reader);
     let hidden = hidden::by_name(names.iter().map(String::as_str));

@@ -39,8 +39,11 @@ fn survives(folder: &Folder, name: &str, bytes: &[u8]) -> bool {
         let options = TangentOptions { read: options, regenerate: true, ..TangentOptions::default() };
         if add_tangents(&path, &folder.path("out.glb"), &options).is_ok() {
             assert_valid(&read(&folder.path("out.glb")).scene);
+            std::fs::remove_file(folder.path("out.glb")).unwrap();
         }
     }
+    // Replacing a file makes some file systems wait for the disk.
+    std::fs::remove_file(path).unwrap();
     loaded.is_ok()
 }
 

@@ -98,3 +98,10 @@ fn a_named_normal_map_outranks_one_for_all() {
     assert!(error("Oak=absent.png".into()).contains("cannot read absent.png"));
     assert!(["", "=a.png", "Oak="].iter().all(|text| text.parse::<NormalMapOverride>().is_err()));
 }
+
+#[test]
+fn a_missing_emission_map_does_not_light_up_the_surface() {
+    let materials = serde_json::json!([{ "emissiveFactor": [1, 1, 1], "emissiveTexture": { "index": 0 } }]);
+    let scene = Gltf::quad().normal_mapped("lost.png").with(serde_json::json!({ "materials": materials })).scene();
+    assert_eq!(scene.materials[0].emission.to_array(), [0.0; 3]);
+}

@@ -4,6 +4,7 @@ mod demo;
 mod demo_lighting;
 mod map;
 mod render;
+mod tangents;
 mod traced;
 #[cfg(feature = "viewer")]
 mod view;
