@@ -113,9 +113,8 @@ impl Converter<'_, '_> {
     /// The first image file that feeds one of `maps`, through any layers and shader nodes.
     fn texture(&mut self, maps: &[&MaterialMap], slot: Slot) -> Option<Texture> {
         let connected = maps.iter().filter(|map| map.texture_enabled).filter_map(|map| map.texture.as_deref());
-        let has_image =
-            |texture: &&ufbx::Ref<ufbx::Texture>| !reference(texture).is_empty() || !texture.content.is_empty();
-        let source = connected.flat_map(|texture| texture.file_textures.iter()).find(has_image)?;
+        let mut textures = connected.flat_map(|texture| texture.file_textures.iter().map(|it| &**it).chain([texture]));
+        let source = textures.find(|texture| !reference(texture).is_empty() || !texture.content.is_empty())?;
         let placement = matrix(&source.uv_to_texture);
         let [x, y, offset] = [0, 1, 3].map(|column| Vec2::from_slice(placement.col(column).as_ref()));
         let wrap = |mode| if mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat };
@@ -144,5 +143,9 @@ impl Converter<'_, '_> {
 }
 
 fn reference(texture: &ufbx::Texture) -> &str {
-    if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename }
+    // 3ds Max's OSL bitmaps name their file in an input.
+    let inputs = texture.shader.iter().flat_map(|shader| shader.inputs.iter());
+    let named = inputs.filter(|input| input.name == "Filename").map(|input| &input.value_str);
+    let mut references = [&texture.relative_filename, &texture.absolute_filename].into_iter().chain(named);
+    references.find(|reference| !reference.is_empty()).map_or("", |reference| reference)
 }

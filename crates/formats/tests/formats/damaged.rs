@@ -55,7 +55,7 @@ fn every_corpus_model_loads_with_its_textures() {
     for loaded in models.iter().map(|model| read(model)) {
         assert_valid(&loaded.scene);
         assert!(
-            loaded.warnings.iter().all(|it| matches!(it, Warning::IgnoredExtension { .. })),
+            loaded.warnings.iter().all(|it| matches!(it, Warning::IgnoredExtension { .. } | Warning::Relinked { .. })),
             "{:?}",
             loaded.warnings
         );

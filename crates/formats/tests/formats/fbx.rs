@@ -110,3 +110,11 @@ fn embedded_textures_decode() {
     let scene = read(&models.join("FBX/embedded_ascii/box.FBX")).scene;
     assert!(scene.materials[0].color_texture.as_ref().unwrap().image.image().unwrap().width > 1);
 }
+
+#[test]
+fn textures_are_found_behind_shader_nodes() {
+    let Some(corpus) = tangentry_testing::corpus() else { return };
+    let material = &read(&corpus.join("models/Fbx/max_texture_mapping_7700_binary.fbx")).scene.materials[0];
+    let textures = [material.color_texture.as_ref().unwrap(), &material.relief.as_ref().unwrap().texture];
+    assert_eq!(textures.map(|texture| &*texture.image.name), ["checkerboard_diffuse.png", "checkerboard_normal.png"]);
+}
