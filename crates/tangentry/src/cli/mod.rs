@@ -1,6 +1,7 @@
 //! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
 
 mod check;
+mod completions;
 mod console;
 mod demo;
 mod fix;
@@ -42,6 +43,7 @@ struct Cli {
 enum Command {
     #[cfg(feature = "viewer")]
     View(Box<view::Args>),
+    Completions(completions::Args),
     Render(Box<render::Args>),
     Check(check::Args),
     Fix(fix::Args),
@@ -72,6 +74,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }
     match cli.command {
+        Some(Command::Completions(args)) => completions::run(args, console),
         Some(Command::Check(args)) => check::run(args, console),
         Some(Command::Fix(args)) => fix::run(args, console),
         Some(Command::Demo(args)) => demo::run(args, console),

@@ -2,6 +2,7 @@
 
 mod demo;
 mod demo_lighting;
+mod help;
 mod map;
 mod render;
 mod tangents;

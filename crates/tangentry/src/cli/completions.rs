@@ -1,0 +1,24 @@
+//! `tangentry completions`: a shell's completion script.
+
+use clap::CommandFactory;
+
+use super::{Cli, Console, Status};
+
+/// Print a script that makes a shell complete Tangentry's commands and flags
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  tangentry completions bash > ~/.local/share/bash-completion/completions/tangentry
+  tangentry completions fish > ~/.config/fish/completions/tangentry.fish
+  tangentry completions zsh > ~/.zfunc/_tangentry")]
+pub struct Args {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "tangentry", &mut script);
+    console.print(String::from_utf8(script)?.trim_end());
+    Ok(Status::Fine)
+}
