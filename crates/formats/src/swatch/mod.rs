@@ -53,7 +53,7 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Opened, Error> 
     let label = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut material =
         Material { name: label.to_string(), double_sided: options.shape == Shape::Quad, ..Material::default() };
-    (material.color, material.roughness) = (Vec4::new(0.32, 0.32, 0.32, 1.0), 0.42);
+    (material.color, material.roughness) = (Vec4::new(0.4, 0.4, 0.4, 1.0), 0.42);
     for (&role, path) in &maps {
         let texture = Texture { image_from_uv: Affine2::from_scale(repeats), ..reader.image_file(path).into() };
         apply(&mut material, role, texture, green);
@@ -61,7 +61,7 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Opened, Error> 
     let object = Object { world_from_object: glam::Mat4::from_scale(scale), ..Object::new(options.shape.mesh(), 0) };
     let mut scene = Scene { objects: vec![object], materials: vec![material], ..Scene::default() };
     // Light from all round flattens relief, so the key light is left to do most of the work.
-    scene.environment.intensity = 0.55;
+    scene.environment.intensity = 0.75;
     match options.shape {
         Shape::Quad => (scene.camera.azimuth, scene.camera.elevation) = (0.0, 0.0),
         Shape::Torus => scene.camera.elevation = 40.0,

@@ -19,7 +19,7 @@ pub fn key_light(camera: &Camera) -> Light {
 
 fn key_light_of(world_from_view: Mat3) -> Light {
     let direction = world_from_view * Vec3::new(0.6, -0.55, -0.58).normalize();
-    Light { ambient: Vec3::ONE, ..LightKind::Directional { direction }.into() }
+    Light { ambient: Vec3::ONE, intensity: 0.8, ..LightKind::Directional { direction }.into() }
 }
 
 /// What the passes need to know of the lights.

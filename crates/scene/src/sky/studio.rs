@@ -25,6 +25,9 @@ const SOFT_BOXES: [SoftBox; 4] = [
     SoftBox { toward: Vec3::new(0.2, 0.92, -0.34), half_width: 0.5, half_height: 0.22, radiance: 2.0 },
 ];
 
+/// Scales the whole studio so that, with the key light, white paper is about white and keeps its shading.
+const EXPOSURE: f32 = 0.6;
+
 /// The width of a soft box's blurred edge in metres.
 const EDGE: f32 = 0.07;
 
@@ -47,7 +50,7 @@ fn face_image(face: usize) -> Image {
         for soft_box in &SOFT_BOXES {
             soft_box.add_to(&mut row, &across, start, step);
         }
-        texels.extend(row.map(|radiance| [radiance; 3]));
+        texels.extend(row.map(|radiance| [radiance * EXPOSURE; 3]));
     }
     Image { width: SIDE, height: SIDE, channels: 3, samples: Samples::F32(texels.into_flattened()) }
 }

@@ -90,9 +90,9 @@ fn floats_come_out_finite() {
 #[test]
 fn the_studio_is_neutral_bright_above_and_nowhere_black() {
     let cube = Sky::Studio.cube_map().unwrap();
-    assert!(texels(&cube).all(|(_, color, _)| color.x > 0.1 && color == Vec3::splat(color.x)));
+    assert!(texels(&cube).all(|(_, color, _)| color.x > 0.06 && color == Vec3::splat(color.x)));
     let (whole, above) = (mean(&cube, |_| true), mean(&cube, |direction| direction.y > 0.0));
-    assert!((whole - 0.6).abs() < 0.05 && above > 1.4 * whole, "{whole} in all, {above} above");
+    assert!((whole - 0.36).abs() < 0.03 && above > 1.4 * whole, "{whole} in all, {above} above");
 }
 
 #[test]

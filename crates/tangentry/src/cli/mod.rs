@@ -43,13 +43,14 @@ struct Cli {
 enum Command {
     #[cfg(feature = "viewer")]
     View(Box<view::Args>),
-    Completions(completions::Args),
+
     Render(Box<render::Args>),
     Check(check::Args),
     Fix(fix::Args),
     Demo(demo::Args),
     Map(Box<map::Args>),
     Tangents(tangents::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
