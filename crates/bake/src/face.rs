@@ -24,9 +24,9 @@ pub enum Bitangent {
     PerVertex,
 }
 
-/// How far inside its triangle a sample is kept, in barycentric units. The rasterizer snaps corners, so it may
-/// give a triangle a sample that is just outside, whose ray would pass an open border by.
-const INSET: f32 = 1e-4;
+/// How far inside its triangle a sample is kept, in UV units. The rasterizer snaps corners, so it may give a triangle
+/// a sample that is just outside, whose ray would pass an open border by or land across a hard edge.
+const INSET: f32 = 4e-6;
 
 /// A triangle's UVs and frames.
 #[derive(Clone, Copy, Debug)]
@@ -37,10 +37,12 @@ pub(crate) struct Face {
     /// The first corner's, which holds for the whole triangle.
     w: f32,
     weights_from_uv: Mat2,
+    /// The least weight of each corner, which keeps samples [`INSET`] from the edge opposite.
+    least_weights: [f32; 3],
 }
 
 /// The mesh with the normals and tangents that a renderer would use, or `None` without that UV set.
-pub(crate) fn with_frames(mesh: &Mesh, uv_set: usize) -> Option<Cow<'_, Mesh>> {
+pub fn with_frames(mesh: &Mesh, uv_set: usize) -> Option<Cow<'_, Mesh>> {
     mesh.uv_set(uv_set)?;
     let stored = !mesh.tangents.is_empty() && !mesh.normals.is_empty();
     if stored { Some(Cow::Borrowed(mesh)) } else { mesh.with_tangents(uv_set).map(Cow::Owned) }
@@ -57,6 +59,7 @@ impl Face {
             tangents: tangents.map(|tangent| tangent.truncate()),
             w: tangents[0].w,
             weights_from_uv: Mat2::ZERO,
+            least_weights: [0.0; 3],
         };
         face.at(vertices.map(|vertex| mesh.uvs[uv_set][vertex].into()))
     }
@@ -64,7 +67,10 @@ impl Face {
     /// The same frames at another place in the picture.
     pub fn at(self, uvs: [Vec2; 3]) -> Self {
         let inverse = Mat2::from_cols(uvs[1] - uvs[0], uvs[2] - uvs[0]).inverse_or_zero();
-        Self { uvs, weights_from_uv: if inverse.is_finite() { inverse } else { Mat2::ZERO }, ..self }
+        let weights_from_uv = if inverse.is_finite() { inverse } else { Mat2::ZERO };
+        let [second, third] = [0, 1].map(|row| weights_from_uv.row(row));
+        let least_weights = [second + third, second, third].map(|slope| (slope.length() * INSET).min(0.1));
+        Self { uvs, weights_from_uv, least_weights, ..self }
     }
 
     /// Whether its UVs enclose any area.
@@ -82,19 +88,25 @@ impl Face {
         self.uvs.iter().sum::<Vec2>() / 3.0
     }
 
+    /// The top left and bottom right corner of the box round its UVs.
+    pub fn bounds(&self) -> [Vec2; 2] {
+        let [a, b, c] = self.uvs;
+        [a.min(b).min(c), a.max(b).max(c)]
+    }
+
     /// The top left and bottom right corner of the unit squares that its UVs reach into.
     pub fn squares(&self) -> [Vec2; 2] {
-        let [a, b, c] = self.uvs;
-        [a.min(b).min(c).floor(), a.max(b).max(c).ceil()]
+        let [least, most] = self.bounds();
+        [least.floor(), most.ceil()]
     }
 
     /// The barycentric weights of the second and third corner at a UV, kept inside the triangle.
     #[inline(always)]
     pub fn weights<F: Number>(&self, [u, v]: [F; 2]) -> [F; 2] {
         let (u, v, matrix) = (u - self.uvs[0].x, v - self.uvs[0].y, self.weights_from_uv);
-        let second = (u * matrix.x_axis.x + v * matrix.y_axis.x).at_least(INSET);
-        let third = (u * matrix.x_axis.y + v * matrix.y_axis.y).at_least(INSET);
-        let shrink = (u.constant(1.0 - INSET) / (second + third)).at_most(1.0);
+        let second = (u * matrix.x_axis.x + v * matrix.y_axis.x).at_least(self.least_weights[1]);
+        let third = (u * matrix.x_axis.y + v * matrix.y_axis.y).at_least(self.least_weights[2]);
+        let shrink = (u.constant(1.0 - self.least_weights[0]) / (second + third)).at_most(1.0);
         [second * shrink, third * shrink]
     }
 

@@ -1,7 +1,8 @@
 //! The triangles that share one picture.
 
-use glam::{Affine2, Mat4, Vec2};
+use glam::{Affine2, Mat4, Vec2, Vec3};
 use rayon::prelude::*;
+use tangentry_maps::Image;
 use tangentry_raster::{NOTHING, uv::triangle_map};
 use tangentry_scene::Mesh;
 
@@ -48,6 +49,22 @@ impl Layout {
     /// For each texel of a picture of `size`, row by row, whether a triangle covers its centre.
     pub fn coverage(&self, size: [usize; 2]) -> Vec<bool> {
         self.owners(size).1.par_iter().map(|&owner| owner != NOTHING).collect()
+    }
+
+    /// How well a map agrees with the mesh's own normals when it is read in tangent space, and in object space: the
+    /// mean cosine between the two, which is near 1 for the right reading.
+    pub fn agreement(&self, map: &Image) -> [f32; 2] {
+        const SIDE: usize = 128;
+        let (repeats, owners) = self.owners([SIDE; 2]);
+        let cosines = owners.iter().enumerate().filter_map(|(index, &owner)| {
+            let normal = self.faces[repeats.get(owner as usize)?.face].normals.iter().sum::<Vec3>().normalize_or_zero();
+            let middle = |cell: usize, side: usize| (2 * cell + 1) * side / (2 * SIDE);
+            let texel = map.pixel(middle(index % SIDE, map.width), middle(index / SIDE, map.height));
+            let texel = (Vec3::from_slice(&texel) * 2.0 - 1.0).normalize_or_zero();
+            Some(Vec3::new(texel.z, texel.dot(normal), 1.0))
+        });
+        let sum = cosines.sum::<Vec3>();
+        (sum.truncate() / sum.z.max(1.0)).into()
     }
 
     /// The faces' repeats, and for each texel the place in that list of the one it belongs to, or [`NOTHING`].

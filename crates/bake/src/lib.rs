@@ -1,17 +1,39 @@
 //! High-poly detail onto a low-poly mesh, normal maps from one space to another, and padding.
 //!
-//! Maps are encoded with the inverse of the renderer's decode, over the renderer's rasterizer.
+//! A [`Baker`] rasterizes the low mesh's UV layout with the renderer's rasterizer, traces a packet of rays for each
+//! block of texels, and encodes the normals that they find with the inverse of the renderer's decode.
 //!
 //! It may depend on `scene`, `raster` and `shading`, and on what they depend on.
 
+#[macro_use]
+mod packet;
+
+mod baked;
+mod baker;
+mod band;
+mod bvh;
 mod convert;
+mod error;
 mod face;
+mod fit;
+mod high;
 mod layout;
+mod low;
+mod options;
 mod padding;
+mod parts;
 mod placement;
+mod sheets;
+mod trace;
 mod vectors;
 
+pub use baked::{Baked, BakedSheet, Measures, Texels};
+pub use baker::{Baker, bake};
 pub use convert::{Basis, convert};
-pub use face::Bitangent;
+pub use error::{Error, Warning, rounded};
+pub use face::{Bitangent, with_frames};
 pub use layout::Layout;
+pub use options::{Map, Options};
 pub use padding::pad;
+pub use parts::Role;
+pub use sheets::Sheet;

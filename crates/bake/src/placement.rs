@@ -1,14 +1,16 @@
 //! From object space to the space that a bake works in, as the renderer goes to world space.
 
 use glam::{Mat3, Mat4, Vec3, Vec4};
+use tangentry_scene::{Object, Scene};
 
 /// An object's matrix, and what follows from it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placement {
     world_from_object: Mat4,
-    normal_from_object: Mat3,
+    /// The inverse transpose, times a positive factor.
+    pub normal_from_object: Mat3,
     /// Whether the matrix turns the mesh inside out.
-    pub mirrors: bool,
+    mirrors: bool,
 }
 
 impl Placement {
@@ -24,6 +26,21 @@ impl Placement {
         Self { world_from_object, normal_from_object, mirrors }
     }
 
+    /// The placement of an object in a world that is scaled about its origin and then seen from `centre`.
+    pub fn of(object: &Object, scale: f32, centre: Vec3) -> Self {
+        let scaled = Mat4::from_scale(Vec3::splat(scale)) * object.world_from_object;
+        Self::new(Mat4::from_translation(-centre) * scaled)
+    }
+
+    pub fn point(&self, position: [f32; 3]) -> Vec3 {
+        self.world_from_object.transform_point3(position.into())
+    }
+
+    /// A triangle's corners, or their values, in the order that is counter-clockwise once it is placed.
+    pub fn wound<T>(&self, [a, b, c]: [T; 3]) -> [T; 3] {
+        if self.mirrors { [a, c, b] } else { [a, b, c] }
+    }
+
     pub fn normal(&self, normal: [f32; 3]) -> Vec3 {
         (self.normal_from_object * Vec3::from(normal)).normalize_or_zero()
     }
@@ -33,4 +50,13 @@ impl Placement {
         let direction = self.world_from_object.transform_vector3(Vec3::new(x, y, z)).normalize_or_zero();
         direction.extend(if (w < 0.0) == self.mirrors { 1.0 } else { -1.0 })
     }
+}
+
+/// A point of a scene to measure from, so that a model far from the origin keeps its precision.
+pub(crate) fn centre_of(scene: &Scene) -> Vec3 {
+    let first_corner = |object: &Object| {
+        let position = object.mesh.positions[*object.mesh.indices.first()? as usize];
+        Some(object.world_from_object.transform_point3(position.into()))
+    };
+    scene.visible().find_map(first_corner).unwrap_or_default()
 }

@@ -16,7 +16,7 @@ named! {
 
 impl Edge {
     /// The index within `0..size` that stands for `index`.
-    pub(crate) fn index(self, index: isize, size: usize) -> usize {
+    pub fn index(self, index: isize, size: usize) -> usize {
         let size = size as isize;
         (match self {
             Self::Wrap => index.rem_euclid(size),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use glam::{Mat2, Vec2};
 use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::height::{BUMP_DEPTH, Kernel, ToNormals, to_normals};
 use tangentry_maps::{Depth, Edge, Error, Green, Image, Packing, is_grey};
@@ -37,18 +38,31 @@ impl Relief {
         })
     }
 
+    /// Takes the x and y of a texel whose green points this way from the picture's axes to those of the
+    /// untransformed UVs, and scales them by the strength.
+    pub fn texel_turn(&self, green: Green) -> Mat2 {
+        let green = Mat2::from_diagonal(Vec2::new(1.0, if green == Green::Down { -1.0 } else { 1.0 }));
+        self.texture.texel_turn() * green * self.strength
+    }
+
     fn normals_of_heights(&self, heights: &Image, depth: f32) -> (Arc<Image>, NormalSpace) {
-        let edges = self.texture.sampler.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => Edge::Wrap,
-            Wrap::Clamp => Edge::Clamp,
-            Wrap::Mirror => Edge::Mirror,
-        });
+        let edges = self.texture.sampler.wrap.map(Edge::from);
         let options = ToNormals { depth, edges, kernel: Kernel::Central, bits: Depth::U16, ..ToNormals::default() };
         (Arc::new(to_normals(heights, &options)), NormalSpace::Tangent(options.green))
     }
 }
 
 /// Whether a bump map is grey, or is a colour texture that stands in for heights.
+impl From<Wrap> for Edge {
+    fn from(wrap: Wrap) -> Self {
+        match wrap {
+            Wrap::Repeat => Self::Wrap,
+            Wrap::Clamp => Self::Clamp,
+            Wrap::Mirror => Self::Mirror,
+        }
+    }
+}
+
 fn holds_heights(image: &Image) -> bool {
     is_grey(image) || (Packing::detect(image) == Packing::Rgb && Survey::of(image).kind == Kind::Color)
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use glam::{Mat2, Vec2};
 use tangentry_maps::Green;
 use tangentry_scene::{
     Alpha, Channel, LightValues, Material, Pass, Relief, ReliefKind, Settings, Shading, Texture, ToneMap, Workflow,
@@ -168,16 +167,11 @@ impl MaterialPlan {
 
         if let Some(relief) = material.relief.as_ref().filter(|_| slot == Slot::Normal) {
             let green_down = (relief.green == Green::Down && !decoded.from_heights) != settings.flip_green;
-            self.uniforms.texel_turn = texel_turn(relief, green_down).to_cols_array();
+            let green = if green_down { Green::Down } else { Green::Up };
+            self.uniforms.texel_turn = relief.texel_turn(green).to_cols_array();
         }
         self.uniforms.lookups[slot as usize] = lookup;
         self.textures[slot as usize] = Some(binding);
         Ok(())
     }
-}
-
-/// Takes a texel's x and y from the picture's axes to those of the untransformed UVs, and scales them.
-fn texel_turn(relief: &Relief, green_down: bool) -> Mat2 {
-    let green = Mat2::from_diagonal(Vec2::new(1.0, if green_down { -1.0 } else { 1.0 }));
-    relief.texture.texel_turn() * green * relief.strength
 }

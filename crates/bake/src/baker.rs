@@ -1,0 +1,161 @@
+//! A bake from start to finish.
+
+use rayon::prelude::*;
+use tangentry_lanes::{Level, dispatch};
+use tangentry_maps::Image;
+use tangentry_raster::{Bins, Cull, TILE, Viewport, Visibility, uv::to_clip};
+use tangentry_scene::Scene;
+
+use crate::baked::fit_to_range;
+use crate::band::{Band, layout};
+use crate::bvh::Bvh;
+use crate::high::High;
+use crate::layout::unindexed;
+use crate::low::{self, Low};
+use crate::parts::Parts;
+use crate::placement::centre_of;
+use crate::sheets::{Plan, plan};
+use crate::trace::{Pattern, Reach, Tile};
+use crate::{Baked, BakedSheet, Error, Map, Measures, Options, Sheet, Texels, Warning, fit, pad};
+
+/// Bakes the visible objects of `high` onto those of `low`.
+///
+/// ```
+/// use tangentry_bake::{Map, Options, bake};
+/// use tangentry_scene::{Material, Object, Scene, Shape};
+///
+/// let scene = |shape: Shape| Scene {
+///     objects: vec![Object::new(shape.mesh(), 0)],
+///     materials: vec![Material::default()],
+///     ..Scene::default()
+/// };
+/// let baked = bake(&scene(Shape::Quad), &scene(Shape::Sphere), &Options { size: [64, 64], ..Options::default() })?;
+/// let dome = baked.sheets[0].map(Map::Normal).unwrap();
+/// assert!(dome.pixel(48, 32)[0] > 0.7, "its right side leans right");
+/// # Ok::<(), tangentry_bake::Error>(())
+/// ```
+pub fn bake(low: &Scene, high: &Scene, options: &Options) -> Result<Baked, Error> {
+    Baker::new(low, high, None, options)?.bake()
+}
+
+/// Two meshes that have been checked and made ready for rays. It needs neither scene any longer.
+pub struct Baker {
+    low: Low,
+    high: High,
+    reach: Reach,
+    plans: Vec<Plan>,
+    options: Options,
+    warnings: Vec<Warning>,
+}
+
+impl Baker {
+    /// Prepares a bake. A `cage` is a copy of `low` with its vertices moved to where rays start.
+    pub fn new(low: &Scene, high: &Scene, cage: Option<&Scene>, options: &Options) -> Result<Self, Error> {
+        options.check()?;
+        options.progress.begin("preparing the meshes", 0)?;
+        let (centre, mut warnings) = (centre_of(low), low::warnings(low, options.uv_set).collect());
+        let parts =
+            if options.match_names { Parts::by_name(low, high, &mut warnings) } else { Parts::everything(low, high) };
+        let low = Low::new(low, cage, parts.low, centre, options)?;
+        check_size(&low.bvh, "low")?;
+        let plans = plan(&low, options)?;
+        let high = High::new(high, parts.high, centre, options)?;
+        check_size(&high.bvh, "high")?;
+        options.progress.check()?;
+        if options.high_scale.is_none() {
+            warnings.extend(fit::check(&low.bvh, &high.bvh)?);
+        }
+        let reach = Reach::new(&low, &high.bvh, options);
+        Ok(Self { low, high, reach, plans, options: options.clone(), warnings })
+    }
+
+    /// The sheets that will be baked, in order of material and tile.
+    pub fn sheets(&self) -> impl ExactSizeIterator<Item = Sheet> + Clone {
+        self.plans.iter().map(|plan| plan.sheet)
+    }
+
+    /// Traces the rays. The result is the same on any number of threads.
+    pub fn bake(&self) -> Result<Baked, Error> {
+        let options = &self.options;
+        let tiles = options.size.iter().map(|side| side.div_ceil(TILE)).product::<usize>() * self.plans.len();
+        options.progress.begin("tracing rays", tiles as u64)?;
+        let mut sheets = self.plans.iter().map(|plan| self.bake_sheet(plan)).collect::<Result<Vec<_>, _>>()?;
+        let Texels { covered, hit, missed, inside_out, .. } = sheets.iter().map(|sheet| sheet.texels).sum();
+        if hit == 0 {
+            return Err(if covered == 0 { Error::NothingCovered } else { Error::NoHits });
+        }
+        let mut warnings = self.warnings.clone();
+        warnings.extend((missed > 0).then_some(Warning::Missed { texels: missed }));
+        warnings.extend((inside_out > covered / 1000).then_some(Warning::InsideOut { texels: inside_out }));
+        let [height_range, curvature_range] = [Map::Height, Map::Curvature]
+            .map(|map| fit_to_range(&mut sheets, map, self.low.bvh.bounds.diagonal(), options));
+        let (front, rear) = ((!self.low.has_cage).then_some(self.reach.front), self.reach.rear);
+        Ok(Baked { sheets, measures: Measures { front, rear, height_range, curvature_range }, warnings })
+    }
+
+    fn bake_sheet(&self, plan: &Plan) -> Result<BakedSheet, Error> {
+        let (options, kinds, [width, height]) = (&self.options, self.options.all_maps(), self.options.size);
+        let pattern = Pattern::new(options.samples);
+        let viewport = Viewport::new(options.size, pattern.samples.clone(), Level::best());
+        let corners = plan.faces.iter().flat_map(|&face| self.low.faces[face].face.uvs);
+        let uvs: Vec<_> = corners.map(|uv| (uv - plan.origin).to_array()).collect();
+        let batches = viewport.project(&uvs, to_clip, &unindexed(plan.faces.len()), Cull::Nothing, 0);
+        let bins = Bins::new(&viewport, &batches);
+
+        let blank = |(channels, depth)| Image::new(width, height, channels, depth);
+        let mut maps: Vec<_> = kinds.iter().map(|&map| (map, blank(layout(map, options)))).collect();
+        let mut covered = vec![false; width * height];
+        let bands = bands_of(&mut maps).into_par_iter().zip(covered.par_chunks_mut(width * TILE)).enumerate();
+        let counts = bands.with_max_len(1).map(|(row, (targets, covered))| {
+            let band = self.bake_band(plan, &pattern, &bins, row)?;
+            for (target, &map) in targets.into_iter().zip(&kinds) {
+                target.copy_from_slice(band.image(map, covered.len() / width, options).bytes());
+            }
+            Ok(band.count(width, covered))
+        });
+        let texels = counts.sum::<Result<Texels, Error>>()?;
+        for (_, image) in maps.iter_mut().filter(|(map, _)| *map != Map::Misses) {
+            options.progress.check()?;
+            pad(image, &covered, options.padding);
+        }
+        Ok(BakedSheet { sheet: plan.sheet, maps, texels, triangles_outside: plan.outside })
+    }
+
+    fn bake_band(&self, plan: &Plan, pattern: &Pattern, bins: &Bins, row: usize) -> Result<Band, Error> {
+        let Self { low, high, reach, options, .. } = self;
+        let mut band = Band::new(options.size[0], &options.all_maps());
+        let mut planes = vec![Visibility::EMPTY; pattern.samples.len()];
+        for column in 0..options.size[0].div_ceil(TILE) {
+            let (origin, triangles) = ([column * TILE, row * TILE], bins.tile(column, row));
+            if !triangles.is_empty() {
+                let tile = Tile { low, high, reach: *reach, options, plan, pattern, origin, triangles };
+                dispatch!(Level::best(), simd => tile.bake(simd, &mut planes, &mut band));
+            }
+            options.progress.advance(1)?;
+        }
+        Ok(band)
+    }
+}
+
+/// For each row of tiles, its bytes in each map.
+fn bands_of(maps: &mut [(Map, Image)]) -> Vec<Vec<&mut [u8]>> {
+    let mut bands = Vec::new();
+    for (_, image) in maps {
+        let length = image.width * image.pixel_bytes() * TILE;
+        bands.resize_with(image.height.div_ceil(TILE), Vec::new);
+        bands.iter_mut().zip(image.bytes_mut().chunks_mut(length)).for_each(|(band, bytes)| band.push(bytes));
+    }
+    bands
+}
+
+fn check_size(mesh: &Bvh, which: &'static str) -> Result<(), Error> {
+    if (0..mesh.triangles.len()).all(|triangle| mesh.normal(triangle) == glam::Vec3::ZERO) {
+        return Err(Error::Empty(which));
+    }
+    // Fourth powers of lengths must stay finite.
+    if mesh.bounds.least.abs().max(mesh.bounds.most.abs()).cmplt(glam::Vec3::splat(1e9)).all() {
+        Ok(())
+    } else {
+        Err(Error::TooLarge(which))
+    }
+}

@@ -1,0 +1,109 @@
+//! A bounding volume hierarchy of eight children to a node, for packets of rays and for nearness.
+
+mod build;
+mod near;
+mod rays;
+
+use glam::Vec3;
+
+pub(crate) use near::squared_distance;
+pub(crate) use rays::{Facing, Hits, Rays};
+
+use crate::parts::Part;
+
+/// Children in a node.
+const WIDE: usize = 8;
+/// Nodes that a search may have waiting. [`build`] keeps the tree shallow enough.
+const STACK: usize = 256;
+
+/// A triangle, counter-clockwise from the front.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    pub corners: [u32; 3],
+    pub object: u32,
+}
+
+/// Triangles in an order in which neighbours are near each other, and the boxes round them.
+#[derive(Debug)]
+pub(crate) struct Bvh {
+    positions: Vec<Vec3>,
+    pub triangles: Vec<Triangle>,
+    /// The part that each object belongs to.
+    parts: Vec<Part>,
+    /// Each after its children, so the root is the last.
+    nodes: Vec<Node>,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Debug)]
+#[repr(align(32))]
+struct Node {
+    /// The children's least and greatest coordinates along each axis. A missing child has [`Bounds::EMPTY`].
+    sides: [[[f32; WIDE]; 2]; 3],
+    /// A leaf's first triangle, or how far before this node an inner child lies.
+    children: [u32; WIDE],
+    /// A leaf's number of triangles, or 0.
+    counts: [u8; WIDE],
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub least: Vec3,
+    pub most: Vec3,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { least: Vec3::INFINITY, most: Vec3::NEG_INFINITY };
+
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { least: point, most: point }))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+    }
+
+    pub fn size(self) -> Vec3 {
+        self.most - self.least
+    }
+
+    pub fn centre(self) -> Vec3 {
+        self.least.midpoint(self.most)
+    }
+
+    pub fn diagonal(self) -> f32 {
+        self.size().length()
+    }
+
+    /// More than rounding can move a point of the box by, in a few steps of arithmetic.
+    pub fn rounding(self) -> f32 {
+        self.least.abs().max(self.most.abs()).max_element() * 1e-6
+    }
+}
+
+impl Bvh {
+    /// The positions of a triangle's corners.
+    #[inline(always)]
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        let [a, b, c] = self.triangles[triangle].corners;
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+    }
+
+    /// A triangle's unit normal, or zero if it has no area.
+    #[inline(always)]
+    pub fn normal(&self, triangle: usize) -> Vec3 {
+        flat_normal(self.corners(triangle))
+    }
+
+    #[inline(always)]
+    pub fn part(&self, triangle: usize) -> Part {
+        self.parts[self.triangles[triangle].object as usize]
+    }
+}
+
+/// The unit normal on the side from which the corners run counter-clockwise, or zero.
+#[inline(always)]
+pub(crate) fn flat_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3()
+}

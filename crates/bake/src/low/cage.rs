@@ -1,0 +1,71 @@
+//! Rays that start on a cage: a copy of the low mesh that was blown up round the high one.
+
+use glam::Vec3;
+use tangentry_scene::{Mesh, Scene};
+
+use super::LowFace;
+use super::directions::Joints;
+use crate::Error;
+use crate::placement::Placement;
+
+/// Points each corner of `faces`, which are those of the objects of `low` that have UVs, at its place on the cage.
+pub(super) fn aim(
+    faces: &mut [LowFace],
+    joints: &Joints,
+    low: &Scene,
+    cage: &Scene,
+    centre: Vec3,
+    uv_set: usize,
+) -> Result<(), Error> {
+    let [wanted, found] = [low, cage].map(|scene| scene.visible().map(|it| it.mesh.triangles().len()).sum::<usize>());
+    if wanted != found {
+        return Err(Error::Cage(format!("has {found} triangles and the low mesh {wanted}")));
+    }
+    let mut triangles = cage_triangles(cage, centre).into_iter();
+    let mut targets = Vec::with_capacity(faces.len());
+    for object in low.visible() {
+        let mut triangles: Vec<_> = triangles.by_ref().take(object.mesh.triangles().len()).collect();
+        if object.mesh.uv_set(uv_set).is_some() {
+            split_like(&object.mesh, &mut triangles);
+            let placement = Placement::of(object, 1.0, centre);
+            targets.extend(triangles.into_iter().map(|corners| placement.wound(corners)));
+        }
+    }
+    if !keeps_joints(joints, targets.as_flattened()) {
+        return Err(Error::Cage("has its faces or their corners in another order, or is torn open".into()));
+    }
+    for (face, targets) in faces.iter_mut().zip(targets) {
+        face.directions = [0, 1, 2].map(|corner| targets[corner] - face.positions[corner]);
+    }
+    Ok(())
+}
+
+fn cage_triangles(cage: &Scene, centre: Vec3) -> Vec<[Vec3; 3]> {
+    let mut triangles = Vec::new();
+    for object in cage.visible() {
+        let placement = Placement::of(object, 1.0, centre);
+        let point = |vertex: u32| placement.point(object.mesh.positions[vertex as usize]);
+        triangles.extend(object.mesh.triangles().iter().map(|corners| corners.map(point)));
+    }
+    triangles
+}
+
+/// Cuts the cage's quads along the same diagonals as those of `mesh`. A reader chooses a diagonal by its length, so
+/// moving vertices can change it.
+fn split_like(mesh: &Mesh, triangles: &mut [[Vec3; 3]]) {
+    for first in mesh.quads.iter().map(|&first| first as usize) {
+        // Either cut leaves the quad's corners in these places.
+        let ([a, b, _], [_, c, d]) = (triangles[first], triangles[first + 1]);
+        let cut_at_first_corner = mesh.triangles()[first][0] == mesh.triangles()[first + 1][0];
+        let halves = if cut_at_first_corner { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
+        triangles[first..first + 2].copy_from_slice(&halves);
+    }
+}
+
+/// Whether nearly all corners that meet on the low mesh meet on the cage. A few may part where shells only touched.
+fn keeps_joints(joints: &Joints, targets: &[Vec3]) -> bool {
+    let mut places = vec![None; joints.count];
+    let corners = joints.of_corner.iter().zip(targets);
+    corners.filter(|&(&joint, target)| *places[joint as usize].get_or_insert(target) != target).count() * 10
+        <= targets.len()
+}

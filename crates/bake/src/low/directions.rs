@@ -1,0 +1,68 @@
+//! Ray directions that are continuous across hard edges and seams, and the edges where they have to be.
+
+use glam::Vec3;
+use tangentry_tangents::topology::{Rings, Weld};
+
+use super::{LowFace, LowObject, PLANAR, positions};
+use crate::bvh::{Bvh, Triangle};
+use crate::parts::Part;
+
+/// The sine of the shallowest angle at which a ray may leave its face.
+const STEEP_ENOUGH: f32 = 0.05;
+
+/// The points at which corners meet, whatever their normals and UVs.
+pub(super) struct Joints {
+    /// The joint of each corner.
+    pub of_corner: Vec<u32>,
+    pub count: usize,
+}
+
+impl Joints {
+    pub fn new(faces: &[LowFace], objects: &[LowObject]) -> Self {
+        let weld = Weld::new(3 * faces.len(), 3 * faces.len(), |corner| {
+            let face = &faces[corner / 3];
+            face.positions[corner % 3].extend(objects[face.object].node as f32).to_array()
+        });
+        Self { of_corner: weld.numbers, count: weld.count }
+    }
+
+    /// Points every corner along the mean of the vertex normals at its joint, weighted by angle.
+    pub fn smooth(&self, faces: &mut [LowFace]) {
+        let rings = Rings::new(&self.of_corner, self.count);
+        let mean = |joint: usize| {
+            let weighted = rings.of(joint).iter().map(|&corner| {
+                let (face, corner) = (&faces[corner as usize / 3], corner as usize % 3);
+                let [after, before] = [1, 2].map(|step| face.positions[(corner + step) % 3] - face.positions[corner]);
+                face.face.normals[corner] * after.cross(before).length().atan2(after.dot(before))
+            });
+            // The two sides of a card cancel, and each then keeps its own normal.
+            Some(weighted.sum::<Vec3>()).filter(|sum| sum.length() > 0.01).map(Vec3::normalize)
+        };
+        let means: Vec<_> = (0..self.count).map(mean).collect();
+        for (face, joints) in faces.iter_mut().zip(self.of_corner.as_chunks::<3>().0) {
+            for (direction, &joint) in face.directions.iter_mut().zip(joints) {
+                let mean = means[joint as usize].unwrap_or(*direction);
+                let lift = (STEEP_ENOUGH - mean.dot(face.normal)).max(0.0);
+                *direction = (mean + face.normal * lift).normalize_or(Vec3::Z);
+            }
+        }
+    }
+
+    /// The edges between faces that are not in one plane, as triangles without area.
+    pub fn creases(&self, faces: &[LowFace], parts: Vec<Part>) -> Bvh {
+        let next = |corner: usize| corner / 3 * 3 + (corner + 1) % 3;
+        let joints = |&corner: &usize| {
+            let (from, to) = (self.of_corner[corner], self.of_corner[next(corner)]);
+            (from.min(to), from.max(to))
+        };
+        let mut edges: Vec<usize> = (0..self.of_corner.len()).collect();
+        edges.sort_by_key(joints);
+        let bends =
+            |sides: &&[usize]| sides.iter().any(|side| faces[side / 3].normal.dot(faces[sides[0] / 3].normal) < PLANAR);
+        let creases = edges.chunk_by(|a, b| joints(a) == joints(b)).filter(bends).map(|sides| Triangle {
+            corners: [sides[0], next(sides[0]), next(sides[0])].map(|corner| corner as u32),
+            object: faces[sides[0] / 3].object as u32,
+        });
+        Bvh::new(positions(faces), creases.collect(), parts)
+    }
+}

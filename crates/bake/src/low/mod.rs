@@ -1,0 +1,125 @@
+//! The mesh that receives a bake: its faces in the world, and the way that rays leave each.
+
+mod cage;
+mod directions;
+
+use std::collections::HashMap;
+
+use glam::{Mat3, Vec3};
+use rayon::prelude::*;
+use tangentry_scene::{Mesh, Object, Scene};
+
+use crate::bvh::{Bvh, Triangle, flat_normal};
+use crate::face::{Face, with_frames};
+use crate::layout::unindexed;
+use crate::parts::Part;
+use crate::placement::Placement;
+use crate::{Error, Options, Warning};
+
+/// The cosine of one degree, the bend at which the way that a quad is split starts to show.
+const PLANAR: f32 = 0.999_848;
+
+/// A triangle of the low mesh, counter-clockwise from the front.
+#[derive(Clone, Debug)]
+pub(crate) struct LowFace {
+    pub face: Face,
+    pub positions: [Vec3; 3],
+    /// The flat normal, on the side that the vertex normals are on.
+    pub normal: Vec3,
+    /// The way out at each corner: to the cage if there is one, and otherwise of unit length.
+    pub directions: [Vec3; 3],
+    pub object: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct LowObject {
+    pub material: usize,
+    pub part: Part,
+    pub normal_from_object: Mat3,
+    /// Equal for objects of one name, which are the pieces that a node's materials cut it into.
+    node: usize,
+}
+
+/// The low mesh, placed.
+#[derive(Debug)]
+pub(crate) struct Low {
+    pub faces: Vec<LowFace>,
+    pub objects: Vec<LowObject>,
+    pub bvh: Bvh,
+    /// The edges along which the surface bends, if skew is corrected.
+    pub creases: Option<Bvh>,
+    pub has_cage: bool,
+}
+
+impl Low {
+    /// The visible objects of `scene`, which belong to `parts`, as seen from `centre`.
+    pub fn new(
+        scene: &Scene,
+        cage: Option<&Scene>,
+        parts: Vec<Part>,
+        centre: Vec3,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let (mut faces, mut objects, mut nodes) = (Vec::new(), Vec::new(), HashMap::new());
+        for (index, (object, &part)) in scene.visible().zip(&parts).enumerate() {
+            options.progress.check()?;
+            let (placement, node) = (Placement::of(object, 1.0, centre), *nodes.entry(&object.name).or_insert(index));
+            let normal_from_object = placement.normal_from_object;
+            objects.push(LowObject { material: object.material, part, normal_from_object, node });
+            if let Some(mesh) = with_frames(&object.mesh, options.uv_set) {
+                let face = |&corners| LowFace::new(&mesh, options.uv_set, &placement, corners, index);
+                faces.par_extend(mesh.triangles().par_iter().with_min_len(1024).map(face));
+            }
+        }
+        if faces.is_empty() && scene.visible().any(|object| !object.mesh.indices.is_empty()) {
+            return Err(Error::NoUvs { uv_set: options.uv_set });
+        }
+        let joints = directions::Joints::new(&faces, &objects);
+        joints.smooth(&mut faces);
+        if let Some(cage) = cage {
+            cage::aim(&mut faces, &joints, scene, cage, centre, options.uv_set)?;
+        }
+        let creases = (options.skew_correction > 0.0).then(|| joints.creases(&faces, parts.clone()));
+        let triangles = unindexed(faces.len()).into_iter().zip(&faces);
+        let triangles = triangles.map(|(corners, face)| Triangle { corners, object: face.object as u32 }).collect();
+        let bvh = Bvh::new(positions(&faces), triangles, parts);
+        Ok(Self { faces, objects, bvh, creases, has_cage: cage.is_some() })
+    }
+}
+
+impl LowFace {
+    fn new(mesh: &Mesh, uv_set: usize, placement: &Placement, corners: [u32; 3], object: usize) -> Self {
+        let corners = placement.wound(corners);
+        let face = Face::new(mesh, uv_set, placement, corners);
+        let positions = corners.map(|vertex| placement.point(mesh.positions[vertex as usize]));
+        let normal = flat_normal(positions);
+        let normal = if normal.dot(face.normals.iter().sum()) < 0.0 { -normal } else { normal };
+        Self { face, positions, normal, directions: face.normals, object }
+    }
+
+    /// The side of a square as large as one texel is on this face.
+    pub fn texel_size(&self, [width, height]: [usize; 2]) -> f32 {
+        let ([a, b, c], [p, q, r]) = (self.positions, self.face.uvs);
+        ((b - a).cross(c - a).length() / (q - p).perp_dot(r - p).abs() / (width * height) as f32).sqrt()
+    }
+}
+
+/// The position of every corner.
+fn positions(faces: &[LowFace]) -> Vec<Vec3> {
+    faces.iter().flat_map(|face| face.positions).collect()
+}
+
+/// What the user should know about a scene that is baked onto.
+pub(crate) fn warnings(scene: &Scene, uv_set: usize) -> impl Iterator<Item = Warning> {
+    let (mapped, bare): (Vec<_>, Vec<_>) = scene.visible().partition(|object| object.mesh.uv_set(uv_set).is_some());
+    let count = mapped.into_iter().map(bent_quads).sum();
+    let objects: Vec<_> = bare.into_iter().map(|object| object.name.clone()).collect();
+    let without_uvs = (!objects.is_empty()).then_some(Warning::WithoutUvs { objects });
+    without_uvs.into_iter().chain((count > 0).then_some(Warning::NonPlanarQuads { count }))
+}
+
+fn bent_quads(Object { mesh, .. }: &Object) -> usize {
+    let corners = |triangle: u32| mesh.triangles()[triangle as usize].map(|it| mesh.positions[it as usize].into());
+    let halves = mesh.quads.iter().map(|&first| [first, first + 1].map(|half| flat_normal(corners(half))));
+    halves.filter(|halves| !halves.contains(&Vec3::ZERO) && halves[0].dot(halves[1]) < PLANAR).count()
+}

@@ -1,0 +1,103 @@
+//! Which high objects bake onto which low ones, going by their names.
+
+use std::collections::{BTreeSet, HashMap};
+
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_scene::Scene;
+
+use crate::Warning;
+use crate::packet::{Ids, Mask};
+
+/// What an object's name says that it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// `NAME_low`, which receives a bake.
+    Low,
+    /// `NAME_high`, or `NAME_high_ANYTHING` for a further piece of it.
+    High,
+}
+
+impl Role {
+    /// The role that a name ends in, and the part's name before it in lower case.
+    ///
+    /// ```
+    /// use tangentry_bake::Role;
+    ///
+    /// assert_eq!(Role::of("Lid_High_rivets.001"), Some((Role::High, "lid".into())));
+    /// assert_eq!(Role::of("leg_lower"), None);
+    /// ```
+    pub fn of(name: &str) -> Option<(Self, String)> {
+        let name = name.to_lowercase();
+        let last = |suffix: &str| {
+            let ends_a_word = |&start: &usize| !name[start + suffix.len()..].starts_with(char::is_alphabetic);
+            name.rmatch_indices(suffix).map(|(start, _)| start).find(ends_a_word)
+        };
+        let (low, high) = (last("_low"), last("_high"));
+        let (role, end) = if low > high { (Self::Low, low?) } else { (Self::High, high?) };
+        Some((role, name[..end].into()))
+    }
+}
+
+/// Low and high objects that belong together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Part(pub u32);
+
+impl Part {
+    /// Belongs with every part.
+    pub const ANY: Self = Self(0);
+    /// The low objects that have no high one of their name, and the high ones that have no low one.
+    const UNMATCHED: Self = Self(1);
+
+    pub fn meets(self, other: Self) -> bool {
+        self == other || self == Self::ANY || other == Self::ANY
+    }
+
+    /// [`Part::meets`] for a part in each lane.
+    #[inline(always)]
+    pub fn meets_lanes<S: Simd>(self, others: Ids<S>) -> Mask<S> {
+        if self == Self::ANY { others.simd_eq(others) } else { others.simd_eq(self.0) | others.simd_eq(Self::ANY.0) }
+    }
+}
+
+/// The part of each visible object.
+pub(crate) struct Parts {
+    pub low: Vec<Part>,
+    pub high: Vec<Part>,
+}
+
+impl Parts {
+    pub fn everything(low: &Scene, high: &Scene) -> Self {
+        Self { low: vec![Part::ANY; low.visible().count()], high: vec![Part::ANY; high.visible().count()] }
+    }
+
+    /// Matches names. A high object whose name has no role goes onto every low one.
+    pub fn by_name(low: &Scene, high: &Scene, warnings: &mut Vec<Warning>) -> Self {
+        let [low_names, high_names] = [(low, Role::Low), (high, Role::High)].map(|(scene, wanted)| {
+            let part_name = |name| Role::of(name).filter(|(role, _)| *role == wanted).map(|(_, part)| part);
+            scene.visible().map(|object| part_name(&object.name)).collect::<Vec<_>>()
+        });
+        let [in_low, in_high] = [&low_names, &high_names].map(|names| names.iter().flatten().collect::<BTreeSet<_>>());
+        let matched: HashMap<_, _> = in_low.intersection(&in_high).copied().zip((2..).map(Part)).collect();
+        let part = |name: &Option<String>, unnamed: Part| {
+            name.as_ref().map_or(unnamed, |name| matched.get(name).copied().unwrap_or(Part::UNMATCHED))
+        };
+        let mut parts = Self {
+            low: low_names.iter().map(|name| part(name, Part::UNMATCHED)).collect(),
+            high: high_names.iter().map(|name| part(name, Part::ANY)).collect(),
+        };
+        if !parts.low.contains(&Part::UNMATCHED) {
+            warnings.extend(unmatched(high, &parts.high).map(|objects| Warning::UnusedHigh { objects }));
+        } else if !parts.high.iter().any(|part| part.meets(Part::UNMATCHED)) {
+            warnings.extend(unmatched(low, &parts.low).map(|objects| Warning::UnmatchedLow { objects }));
+            parts.low.iter_mut().filter(|part| **part == Part::UNMATCHED).for_each(|part| *part = Part::ANY);
+        }
+        parts
+    }
+}
+
+/// The names of the unmatched objects, if there are any.
+fn unmatched(scene: &Scene, parts: &[Part]) -> Option<Vec<String>> {
+    let objects = scene.visible().zip(parts).filter(|(_, part)| **part == Part::UNMATCHED);
+    let names: BTreeSet<_> = objects.map(|(object, _)| object.name.clone()).collect();
+    (!names.is_empty()).then(|| names.into_iter().collect())
+}

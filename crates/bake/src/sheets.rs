@@ -1,0 +1,85 @@
+//! Which faces go into which picture.
+
+use std::collections::BTreeMap;
+
+use glam::{IVec2, Vec2};
+
+use crate::low::Low;
+use crate::{Error, Options};
+
+/// One picture's worth of the low mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sheet {
+    /// The material's index in the low scene, or `None` if materials are merged.
+    pub material: Option<usize>,
+    /// The UDIM tile, from 1001, if tiles are baked.
+    pub tile: Option<u32>,
+}
+
+/// A sheet with its faces.
+pub(crate) struct Plan {
+    pub sheet: Sheet,
+    /// The UV of the picture's top left corner.
+    pub origin: Vec2,
+    /// Indices of faces. Where they overlap the earlier wins: unmirrored ones come first, then the file's order.
+    pub faces: Vec<usize>,
+    /// The material's faces that lie in no sheet.
+    pub outside: usize,
+}
+
+/// The sheets, in order of material and tile.
+pub(crate) fn plan(low: &Low, options: &Options) -> Result<Vec<Plan>, Error> {
+    let mut by_material = BTreeMap::<_, Vec<usize>>::new();
+    for (index, face) in low.faces.iter().enumerate().filter(|(_, face)| face.face.has_area()) {
+        let material = (!options.merge_materials).then_some(low.objects[face.object].material);
+        by_material.entry(material).or_default().push(index);
+    }
+    let (any_area, mut plans) = (!by_material.is_empty(), Vec::new());
+    for (material, mut faces) in by_material {
+        faces.sort_by_key(|&face| low.faces[face].face.is_mirrored());
+        let squares = squares(low, &faces, options.udim);
+        let reaches = |face: usize, origin: Vec2| {
+            let [first, end] = low.faces[face].face.squares();
+            first.cmple(origin).all() && end.cmpgt(origin).all()
+        };
+        let mut outside = faces.iter().filter(|&&face| !squares.iter().any(|it| reaches(face, it.1))).count();
+        plans.extend(squares.into_iter().map(|(tile, origin)| Plan {
+            sheet: Sheet { material, tile },
+            origin,
+            faces: faces.iter().copied().filter(|&face| reaches(face, origin)).collect(),
+            outside: std::mem::take(&mut outside),
+        }));
+    }
+    let limit = options.limits.image_pixels.saturating_mul(4);
+    match plans.len() {
+        0 if any_area => Err(Error::NoTiles),
+        0 => Err(Error::NothingCovered),
+        count if (count * options.size[0] * options.size[1]) as u64 > limit => Err(Error::TooManyMaps { count, limit }),
+        _ => Ok(plans),
+    }
+}
+
+/// The tile number and top left corner of each unit square to bake.
+///
+/// Without tiles that is the square from 0 to 1. If no face lies there, as when an exporter negates v to flip
+/// it, the fullest square stands in, since the picture repeats.
+fn squares(low: &Low, faces: &[usize], udim: bool) -> Vec<(Option<u32>, Vec2)> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for &face in faces {
+        *counts.entry(low.faces[face].face.centre().floor().as_ivec2().to_array()).or_default() += 1;
+    }
+    let origin = |square: [i32; 2]| IVec2::from(square).as_vec2();
+    if udim {
+        // Tiles count upward in the picture, where v falls.
+        let tiles = counts.into_keys().filter(|[u, v]| (0..10).contains(u) && (-98..=0).contains(v));
+        let tiles: BTreeMap<_, _> = tiles.map(|[u, v]| (Some((1001 + u - 10 * v) as u32), origin([u, v]))).collect();
+        return tiles.into_iter().collect();
+    }
+    let enters_unit_square = |&face: &usize| {
+        let [least, most] = low.faces[face].face.bounds();
+        least.cmplt(Vec2::splat(0.99)).all() && most.cmpgt(Vec2::splat(0.01)).all()
+    };
+    let fullest = counts.into_iter().max_by_key(|&(square, count)| (square == [0, 0], count));
+    let elsewhere = fullest.filter(|_| !faces.iter().any(enters_unit_square));
+    vec![(None, elsewhere.map_or(Vec2::ZERO, |(square, _)| origin(square)))]
+}

@@ -1,0 +1,143 @@
+//! Which of the high surfaces along a ray belongs to the low mesh there.
+//!
+//! The outermost does, so that floating details win. With distances that the user did not choose, a surface is
+//! passed over if another stretch of the low mesh lies much nearer to it and faces its way: it is the next finger.
+
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Number};
+
+use super::Tile;
+use crate::bvh::{Bvh, Facing, Hits, Rays, squared_distance};
+use crate::low::Low;
+use crate::packet::{Mask, bounds_of, greatest};
+use crate::vectors::spread;
+use crate::{Options, fit};
+
+/// How many times nearer than a ray's own start another face must be to claim a hit. Rays at a cube's corner are
+/// 1.7 times as long as the way to its faces.
+const CLAIM: f32 = 3.0;
+/// The most surfaces that one ray passes over.
+const MOST_LAYERS: usize = 16;
+
+/// How far rays go.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reach {
+    pub front: f32,
+    pub rear: f32,
+    /// How far a ray that found nothing looks, both ways. `None` if the user chose the distances.
+    pub second_try: Option<f32>,
+    /// More than rounding moves a hit by.
+    pub slack: f32,
+    /// How far from a crease a ray can be square to its face without crossing its neighbours.
+    pub turning_room: f32,
+}
+
+impl Reach {
+    pub fn new(low: &Low, high: &Bvh, options: &Options) -> Self {
+        let diagonal = low.bvh.bounds.diagonal();
+        let (gap, furthest) =
+            (fit::gap(&low.bvh, high, [diagonal / 2000.0, diagonal / 2.0]), low.bvh.bounds.union(high.bounds));
+        let chosen = low.has_cage || options.front.is_some() || options.rear.is_some();
+        // A slanted ray has further to go than the gap, and without a second try a sharp corner needs more still.
+        let distance =
+            |given: Option<f32>| given.unwrap_or(gap * if chosen { 4.0 } else { 2.0 }).min(furthest.diagonal());
+        Self {
+            front: distance(options.front),
+            rear: distance(options.rear),
+            second_try: (!chosen).then_some(diagonal / 2.0),
+            slack: diagonal * 4e-6,
+            turning_room: 4.0 * gap,
+        }
+    }
+}
+
+impl Tile<'_> {
+    /// The hit that each ray bakes, and the lanes where it is on a face that looks inward, for lack of another.
+    #[inline(always)]
+    pub(super) fn search<S: Simd>(&self, simd: S, rays: &Rays<S>) -> (Hits<S>, Mask<S>) {
+        let (hits, layered) = self.high.bvh.furthest(simd, rays, Facing::Along);
+        let doubtful = if self.reach.second_try.is_some() { !hits.found() | layered } else { !hits.found() };
+        let doubtful = doubtful & rays.active;
+        if doubtful.all_false() { (hits, doubtful) } else { self.search_again(simd, rays, hits, doubtful) }
+    }
+
+    fn search_again<S: Simd>(&self, simd: S, rays: &Rays<S>, first: Hits<S>, doubtful: Mask<S>) -> (Hits<S>, Mask<S>) {
+        outlined!(simd, {
+            let (mut best, mut rays) = (first, Rays { active: doubtful, ..*rays });
+            let Some(far) = self.reach.second_try else {
+                best.take(rays.active, &self.high.bvh.furthest(simd, &rays, Facing::Against).0);
+                return (best, doubtful & best.found());
+            };
+            // A claimed surface is still better than none, or than one that is inside out and further away.
+            let (own, claimed) = self.first_unclaimed(simd, &rays, Facing::Along, Some(first));
+            best.take(rays.active & claimed.found(), &claimed);
+            best.take(own.found(), &own);
+            rays.active &= !own.found();
+            let nearer = Lanes::select(claimed.found(), claimed.t.abs(), rays.range[1]);
+            let (wide, mut inward) = (nearer.constant(far), Mask::<S>::splat(simd, false));
+            for (distance, facing) in [(nearer, Facing::Against), (wide, Facing::Along), (wide, Facing::Against)] {
+                if rays.active.all_false() {
+                    break;
+                }
+                rays.range = [-distance, distance];
+                let (own, _) = self.first_unclaimed(simd, &rays, facing, None);
+                best.take(own.found(), &own);
+                inward = if facing == Facing::Against { inward | own.found() } else { inward };
+                rays.active &= !best.found();
+            }
+            (best, inward)
+        })
+    }
+
+    /// The outermost hit that no other face claims, and the nearest claimed one that was passed on the way there.
+    fn first_unclaimed<S: Simd>(
+        &self,
+        simd: S,
+        rays: &Rays<S>,
+        facing: Facing,
+        mut outermost: Option<Hits<S>>,
+    ) -> (Hits<S>, Hits<S>) {
+        outlined!(simd, {
+            let (mut rays, mut own, mut passed) = (*rays, Hits::none(simd), Hits::none(simd));
+            for _ in 0..MOST_LAYERS {
+                let hits = outermost.take().unwrap_or_else(|| self.high.bvh.furthest(simd, &rays, facing).0);
+                rays.active &= hits.found();
+                let claimed = self.claimed(&rays, &hits);
+                own.take(rays.active & !claimed, &hits);
+                passed.take(claimed & (!passed.found() | hits.t.abs().less(passed.t.abs())), &hits);
+                (rays.active, rays.range[1]) = (claimed, hits.t - self.reach.slack);
+                if claimed.all_false() {
+                    break;
+                }
+            }
+            (own, passed)
+        })
+    }
+
+    /// The active lanes whose hit lies much nearer to some low face, parallel to it, than to the ray's origin.
+    #[inline(always)]
+    fn claimed<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>) -> Mask<S> {
+        let (points, radius) =
+            (rays.direction.scale_add(hits.t, rays.origin), hits.t.abs() / CLAIM - self.reach.slack / 4.0);
+        let open = rays.active & radius.above(0.0);
+        if open.all_false() {
+            return open;
+        }
+        let normals = self.high.flat_normals(hits, rays.direction);
+        let (low, around, mut unclaimed) = (&self.low.bvh, bounds_of(points, open), open);
+        low.near(
+            around.centre(),
+            around.diagonal() / 2.0 + greatest(radius, open),
+            #[inline(always)]
+            |face, limit| {
+                let near = squared_distance(points, low.corners(face)).less(radius * radius);
+                if (near & unclaimed).any_true() {
+                    let parallel = normals.dot(spread(hits.t, low.normal(face))).abs().above(0.5);
+                    unclaimed &= !(near & parallel & low.part(face).meets_lanes::<S>(rays.parts));
+                    *limit = if unclaimed.any_true() { *limit } else { -1.0 };
+                }
+            },
+        );
+        open & !unclaimed
+    }
+}
