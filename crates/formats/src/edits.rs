@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tangentry_maps::Green;
-use tangentry_scene::{ImageSource, Material, Mesh, Relief, ReliefKind, Scene, Texture};
+use tangentry_scene::{Channel, ImageSource, Material, Mesh, Relief, ReliefKind, Scene, Texture};
 use tangentry_tangents::Method;
 
 use crate::output::Output;
@@ -15,6 +15,8 @@ use crate::retangent::retangent;
 pub struct Edits {
     /// Changes to normal maps, made in order.
     pub reliefs: Vec<ReliefEdit>,
+    /// New maps, put in after those changes.
+    pub maps: Vec<MapEdit>,
     /// Changes to the tangents of single objects. Instances of one mesh change together.
     pub tangents: Vec<(usize, TangentEdit)>,
     /// A change to the tangents of every other mesh, including those that no scene shows.
@@ -33,6 +35,44 @@ pub struct ReliefEdit {
     pub strength: Option<f32>,
     /// If not empty, only these objects change, and they get a copy of the material.
     pub objects: Vec<usize>,
+}
+
+/// A new map for one slot of a material. Nothing of the old one stays, neither its placing nor its strength.
+#[derive(Clone, Debug)]
+pub struct MapEdit {
+    /// The material.
+    pub material: usize,
+    /// The slot.
+    pub slot: MapSlot,
+    /// The map.
+    pub texture: Texture,
+}
+
+/// A slot that a [`MapEdit`] can fill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapSlot {
+    /// A green-up tangent-space map.
+    Normal,
+    /// Ambient occlusion in the red channel.
+    Occlusion,
+    /// The whole base colour, so the material's own becomes white.
+    Color,
+}
+
+impl MapEdit {
+    /// Makes the change to a scene.
+    pub fn apply(&self, scene: &mut Scene) {
+        let (material, texture) = (&mut scene.materials[self.material], self.texture.clone());
+        match self.slot {
+            MapSlot::Normal => material.relief = Some(texture.into()),
+            MapSlot::Occlusion => {
+                (material.occlusion_texture, material.occlusion_strength) = (Some((texture, Channel::Red)), 1.0)
+            }
+            MapSlot::Color => {
+                (material.color_texture, material.color) = (Some(texture), glam::Vec3::ONE.extend(material.color.w))
+            }
+        }
+    }
 }
 
 /// A change to a mesh's tangents. New ones follow the UV set of its normal map, or else its first.
@@ -75,6 +115,7 @@ impl Edits {
                 scene.materials.push(material);
             }
         }
+        self.maps.iter().for_each(|edit| edit.apply(&mut scene));
         let chosen = self.tangents.iter().map(|&(object, edit)| (Arc::as_ptr(&scene.objects[object].mesh), edit));
         let (chosen, mut done): (HashMap<_, _>, _) = (chosen.collect(), HashMap::new());
         // The old meshes are kept until the end, so that no address is used twice.

@@ -34,7 +34,7 @@ mod vertices;
 mod warning;
 mod write;
 
-pub use edits::{Edits, ReliefEdit, TangentEdit};
+pub use edits::{Edits, MapEdit, MapSlot, ReliefEdit, TangentEdit};
 pub use error::{Error, Fault};
 pub use input::{Opened, open};
 pub use links::way_to;

@@ -98,12 +98,14 @@ impl Model {
         if to_obj && (edits.all_tangents.is_some() || !edits.tangents.is_empty()) {
             output.not_carried("tangents", "OBJ has no place for them, so write .glb or .gltf");
         }
-        let edits = if to_obj { Edits { reliefs: edits.reliefs, ..Edits::default() } } else { edits };
+        let edits = if to_obj { Edits { tangents: Vec::new(), all_tangents: None, ..edits } } else { edits };
         let model = match &self.source {
             Source::Gltf(document, primitives) if !to_obj => {
                 gltf::rewrite(self, document, primitives, &edits, &mut output)?
             }
-            Source::Obj(libraries) if to_obj && edits.reliefs.iter().all(|edit| edit.objects.is_empty()) => {
+            Source::Obj(libraries)
+                if to_obj && edits.maps.is_empty() && edits.reliefs.iter().all(|edit| edit.objects.is_empty()) =>
+            {
                 obj::rewrite(self, libraries, &edits.reliefs, &mut output)?
             }
             _ => {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serde::Serialize;
-use tangentry_io::{Outputs, Staged, identity};
+use tangentry_io::{Outputs, Staged, identity, plain_name};
 
 use crate::links::{file_name, real_folder_of, way_to};
 use crate::retangent::{Change, Outcome};
@@ -108,10 +108,10 @@ impl<'a> Output<'a> {
 
     /// Adds a file beside the model and returns its name, which is made from the model's and from `label`.
     pub fn companion(&mut self, label: &str, extension: &str, bytes: Vec<u8>) -> String {
-        let model = plain(&self.path.file_stem().unwrap_or_default().to_string_lossy());
+        let model = plain_name(&self.path.file_stem().unwrap_or_default().to_string_lossy());
         let label = Path::new(file_name(label));
         let label = if tangentry_maps::is_image_path(label) { label.with_extension("") } else { label.into() };
-        let stem = match plain(&label.to_string_lossy()) {
+        let stem = match plain_name(&label.to_string_lossy()) {
             label if label.starts_with(&model) => label,
             label if label.is_empty() => model,
             label => format!("{model}_{label}"),
@@ -142,10 +142,4 @@ impl<'a> Output<'a> {
 fn holds(path: &Path, bytes: &[u8]) -> bool {
     let same_length = path.metadata().is_ok_and(|file| file.len() == bytes.len() as u64);
     same_length && tangentry_io::read(path).is_ok_and(|held| held == bytes)
-}
-
-/// A name that every disk takes and that OBJ readers do not split.
-fn plain(name: &str) -> String {
-    let safe = |c: char| if c.is_alphanumeric() || matches!(c, '-' | '.') { c } else { '_' };
-    name[..name.floor_char_boundary(100)].chars().map(safe).collect()
 }

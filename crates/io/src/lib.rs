@@ -13,7 +13,7 @@ mod write;
 pub use batch::in_order;
 pub use error::Error;
 pub use limits::{Limits, OverLimit};
-pub use outputs::{Outputs, Overwrite, identity, unused_path};
+pub use outputs::{Outputs, Overwrite, identity, plain_name, unused_path};
 pub use progress::{Cancelled, Progress, Stage};
 pub use read::{extension, files_under, open, read};
 pub use write::{Staged, write, write_with};

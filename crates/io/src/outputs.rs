@@ -89,3 +89,9 @@ pub fn unused_path(path: &Path) -> PathBuf {
         .find(|path| path.symlink_metadata().is_err())
         .expect("some number is free")
 }
+
+/// Any text as part of a file name that every disk takes and that OBJ readers do not split.
+pub fn plain_name(name: &str) -> String {
+    let safe = |c: char| if c.is_alphanumeric() || matches!(c, '-' | '.') { c } else { '_' };
+    name[..name.floor_char_boundary(100)].chars().map(safe).collect()
+}

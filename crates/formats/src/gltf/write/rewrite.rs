@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
+use tangentry_scene::ImageSource;
 
 use super::builder::{Builder, Storage};
 use super::json::{number, remove_extensions, undeclare_if_unused};
@@ -16,7 +17,7 @@ use crate::links::folder_of;
 use crate::output::Output;
 use crate::pictures::{Content, Picture};
 use crate::retangent::retangent;
-use crate::{Edits, Error, Fault, Format, Model, ReliefEdit, TangentEdit, Warning};
+use crate::{Edits, Error, Fault, Format, MapEdit, MapSlot, Model, ReliefEdit, TangentEdit, Warning};
 
 /// The bytes of the new file. `primitives` says which each of the scene's objects came from.
 pub fn rewrite(
@@ -35,6 +36,7 @@ pub fn rewrite(
     let usage = Usage::before(&mut builder.json, &document.root);
     let mut editor = Editor { model, document, primitives, builder, output, images: HashMap::new() };
     edits.reliefs.iter().try_for_each(|edit| editor.edit_relief(edit))?;
+    edits.maps.iter().try_for_each(|edit| editor.edit_map(edit))?;
     editor.edit_tangents(edits).map_err(at_source)?;
     let Editor { mut builder, .. } = editor;
 
@@ -77,15 +79,7 @@ impl<'a> Editor<'a, '_> {
         let mut info = self.builder.json["materials"][index]["normalTexture"].clone();
         if let Some(source) = &edit.image {
             let old = number(&info["index"]).map(|texture| self.builder.json["textures"][texture].clone());
-            let image = match self.images.get(&std::sync::Arc::as_ptr(source).addr()) {
-                Some(&image) => image,
-                None => {
-                    let (picture, storage) =
-                        (Picture::of(source, Content::Data, self.output)?, self.storage(old.as_ref()));
-                    self.builder.image(picture, storage, self.output)?
-                }
-            };
-            self.images.insert(std::sync::Arc::as_ptr(source).addr(), image);
+            let image = self.image(source, Content::Data, old.as_ref())?;
             match old {
                 None => info = texture_info(&mut self.builder, &relief.texture, image),
                 Some(mut texture) => {
@@ -101,6 +95,39 @@ impl<'a> Editor<'a, '_> {
         }
         self.builder.json["materials"][index]["normalTexture"] = info;
         Ok(())
+    }
+
+    fn edit_map(&mut self, edit: &MapEdit) -> Result<(), Error> {
+        let index = self.material_to_edit(&ReliefEdit { material: edit.material, ..ReliefEdit::default() });
+        let content = if edit.slot == MapSlot::Color { Content::Color } else { Content::Data };
+        let image = self.image(&edit.texture.image, content, None)?;
+        let info = texture_info(&mut self.builder, &edit.texture, image);
+        let material = &mut self.builder.json["materials"][index];
+        match edit.slot {
+            MapSlot::Normal => material["normalTexture"] = info,
+            MapSlot::Occlusion => material["occlusionTexture"] = info,
+            MapSlot::Color => {
+                let white = json!([1, 1, 1, decimal(self.model.loaded.scene.materials[edit.material].color.w)]);
+                if let Some(glossy) = material.pointer_mut("/extensions/KHR_materials_pbrSpecularGlossiness") {
+                    (glossy["diffuseTexture"], glossy["diffuseFactor"]) = (info.clone(), white.clone());
+                }
+                let pbr = &mut material["pbrMetallicRoughness"];
+                (pbr["baseColorTexture"], pbr["baseColorFactor"]) = (info, white);
+            }
+        }
+        Ok(())
+    }
+
+    /// The document's index of an image, which is added once, and stored as that of the texture `old` was.
+    fn image(&mut self, source: &ImageSource, content: Content, old: Option<&Value>) -> Result<usize, Error> {
+        let address = std::ptr::from_ref(source).addr();
+        if let Some(&image) = self.images.get(&address) {
+            return Ok(image);
+        }
+        let (picture, storage) = (Picture::of(source, content, self.output)?, self.storage(old));
+        let image = self.builder.image(picture, storage, self.output)?;
+        self.images.insert(address, image);
+        Ok(image)
     }
 
     /// The document's index of the material, which is a new one for chosen objects or for the default material.
@@ -151,7 +178,7 @@ impl<'a> Editor<'a, '_> {
         options.progress.begin("generating tangents", jobs.len() as u64)?;
         let (mut patches, mut uncompressed) = (HashMap::<Key, Option<Patch>>::new(), 0);
         for (id, primitive, edit) in jobs {
-            let uv_set = self.normal_uv_set(primitive);
+            let uv_set = self.normal_uv_set(primitive, edits);
             let draco = primitive.extensions.draco.as_ref().map(|draco| draco.buffer_view);
             let numbers = [primitive.indices, primitive.mode.map(|mode| mode as usize), draco];
             let key = (&primitive.attributes, &*primitive.targets, numbers, uv_set.unwrap_or(0), edit);
@@ -170,11 +197,14 @@ impl<'a> Editor<'a, '_> {
     }
 
     /// The UV set of a primitive's normal map, if it has one.
-    fn normal_uv_set(&self, primitive: &Primitive) -> Option<usize> {
+    fn normal_uv_set(&self, primitive: &Primitive, edits: &Edits) -> Option<usize> {
         let (materials, scene) = (&self.document.root.materials, &self.model.loaded.scene);
         let index = primitive.material.unwrap_or(materials.len());
         let read = scene.materials.get(index).and_then(|material| Some(material.relief.as_ref()?.texture.uv_set));
-        read.or_else(|| Some(materials.get(index)?.normal_texture.as_ref()?.uv_set()))
+        let new = edits.maps.iter().rfind(|edit| edit.material == index && edit.slot == MapSlot::Normal);
+        new.map(|edit| edit.texture.uv_set)
+            .or(read)
+            .or_else(|| Some(materials.get(index)?.normal_texture.as_ref()?.uv_set()))
     }
 
     fn is_compressed(&self, primitive: &Primitive) -> bool {
