@@ -68,3 +68,24 @@ sheet tangent-space-green 3 300x300 studs_normal_directx.png directx.png opengl.
 shot slopes 300x300 demo:wall --pass normal --ortho 3.2
 shot rock 300x300 demo:wall --ortho 3.2
 sheet tangent-space-height 3 300x300 rock_height.png slopes.png rock.png
+
+# baking.md
+python3 "$pictures/crate_meshes.py"
+bake() {
+    "$TANGENTRY" bake --low cube.obj --size 1536x1024 --quiet "$@"
+}
+bake --high crate.obj -o baked.glb --skew-correction 1
+for model in crate.obj cube.obj baked.glb; do
+    shot "${model%.*}" 300x300 $model --azimuth 35 --elevation 25 --light 1,2.5,3 --exposure -0.7 \
+        --background '#14171d'
+done
+sheet baking-crate 3 300x300 crate.png cube.png baked.png
+
+bake --high crate.obj -o map.png --skew-correction 1 --maps height,occlusion,curvature
+sheet baking-maps 2 450x300 map.png map_height.png map_occlusion.png map_curvature.png
+
+bake --high crate.obj -o skewed.png
+bake --high holed.obj -o holed.png --maps misses
+convert skewed.png map.png holed.png holed_misses.png -crop 512x512+0+512 +repage side-%d.png
+sheet baking-skew 2 300x300 side-0.png side-1.png
+sheet baking-misses 2 300x300 side-2.png side-3.png

@@ -2,6 +2,7 @@
 //!
 //! This crate gathers the others under one name and holds the command.
 
+pub mod bake;
 pub mod cli;
 pub mod render;
 

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
 
+mod bake;
 mod check;
 mod completions;
 mod console;
@@ -47,6 +48,7 @@ enum Command {
     Render(Box<render::Args>),
     Check(check::Args),
     Fix(fix::Args),
+    Bake(Box<bake::Args>),
     Demo(demo::Args),
     Map(Box<map::Args>),
     Tangents(tangents::Args),
@@ -78,6 +80,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
         Some(Command::Completions(args)) => completions::run(args, console),
         Some(Command::Check(args)) => check::run(args, console),
         Some(Command::Fix(args)) => fix::run(args, console),
+        Some(Command::Bake(args)) => bake::run(*args, console),
         Some(Command::Demo(args)) => demo::run(args, console),
         Some(Command::Map(args)) => map::run(*args, console),
         Some(Command::Render(args)) => render::run(*args, console),

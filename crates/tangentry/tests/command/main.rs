@@ -1,5 +1,6 @@
 //! Tests of the command, one module for each subcommand.
 
+mod bake;
 mod demo;
 mod demo_lighting;
 mod help;

@@ -1,0 +1,57 @@
+//! The names of a job's maps.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use tangentry_bake::{Map, Sheet};
+use tangentry_io::{Outputs, plain_name};
+use tangentry_scene::Scene;
+
+use super::{BakeError, BakeJob};
+
+/// Names maps `OUTPUT_MATERIAL_MAP.TILE.EXTENSION`, leaving out the parts that tell nothing apart.
+pub(super) struct Names<'a> {
+    job: &'a BakeJob,
+    extension: PathBuf,
+    /// The suffix of each material, if there are several.
+    materials: HashMap<usize, String>,
+}
+
+/// A material's name, or its number if it has none.
+pub(super) fn label(scene: &Scene, material: usize) -> String {
+    Some(scene.materials[material].name.clone()).filter(|name| !name.is_empty()).unwrap_or(material.to_string())
+}
+
+impl<'a> Names<'a> {
+    pub fn new(job: &'a BakeJob, scene: &Scene, sheets: impl Iterator<Item = Sheet>) -> Self {
+        let used: BTreeSet<_> = sheets.filter_map(|sheet| sheet.material).collect();
+        let mut taken = BTreeSet::new();
+        let suffix = |&material: &usize| {
+            let mut suffix = format!("_{}", plain_name(&label(scene, material)));
+            while !taken.insert(suffix.to_lowercase()) {
+                suffix = format!("{suffix}-{material}");
+            }
+            (material, suffix)
+        };
+        let extension = job.output.extension().filter(|_| !job.writes_model()).unwrap_or("png".as_ref()).into();
+        Self { job, extension, materials: used.iter().filter(|_| used.len() > 1).map(suffix).collect() }
+    }
+
+    pub fn path(&self, sheet: Sheet, map: Map) -> PathBuf {
+        let mut name = self.job.output.file_stem().unwrap_or_default().to_owned();
+        name.push(sheet.material.and_then(|material| self.materials.get(&material)).map_or("", String::as_str));
+        if map != Map::Normal || self.job.writes_model() {
+            name.push(format!("_{map}"));
+        }
+        name.push(sheet.tile.map_or(".".into(), |tile| format!(".{tile}.")));
+        name.push(&self.extension);
+        self.job.output.with_file_name(name)
+    }
+
+    /// Claims the file of a map.
+    pub fn claim(&self, sheet: Sheet, map: Map, outputs: &mut Outputs) -> Result<(), BakeError> {
+        let path = self.path(sheet, map);
+        let is_named = path.file_name() == self.job.output.file_name();
+        Ok(if is_named { outputs.claim_named(&path) } else { outputs.claim_derived(&path) }?)
+    }
+}
