@@ -7,7 +7,7 @@ use crate::classic::plain_material;
 use crate::error::damaged;
 use crate::polygons::Polygons;
 use crate::reader::Reader;
-use crate::text::{Words, line_length, unexpected, without_bom};
+use crate::text::{Words, line_length, plain_text, unexpected};
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
@@ -30,7 +30,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
             return Err(damaged!("it declares {count} triangles but holds {}", (bytes.len() - HEADER) / FACET));
         }
         _ => {
-            let corners = text_corners(&without_bom(bytes))?;
+            let corners = text_corners(&plain_text(bytes))?;
             reader.check_size(1, corners.len() as u64 / 3)?;
             weld(corners.iter().copied(), corners.len())
         }

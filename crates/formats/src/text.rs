@@ -3,8 +3,18 @@
 use crate::Fault;
 use crate::error::damaged;
 
-/// The file as UTF-8 or an ASCII superset, without a byte order mark.
-pub(crate) fn without_bom(mut bytes: Vec<u8>) -> Vec<u8> {
+/// The file as UTF-8 or an ASCII superset, with ordinary spaces for the no-break ones that text copied from a web
+/// page has.
+pub(crate) fn plain_text(bytes: Vec<u8>) -> Vec<u8> {
+    const NO_BREAK: &str = "\u{A0}";
+    let bytes = without_bom(bytes);
+    match memchr::memmem::find(&bytes, NO_BREAK.as_bytes()).and_then(|_| str::from_utf8(&bytes).ok()) {
+        Some(text) => text.replace(NO_BREAK, " ").into_bytes(),
+        None => bytes,
+    }
+}
+
+fn without_bom(mut bytes: Vec<u8>) -> Vec<u8> {
     let unit = match bytes[..] {
         [0xFF, 0xFE, ..] => u16::from_le_bytes,
         [0xFE, 0xFF, ..] => u16::from_be_bytes,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Warning;
 use crate::links::{Kind, Link, folder_of};
 use crate::reader::Reader;
-use crate::text::{string, without_bom};
+use crate::text::{plain_text, string};
 
 /// One line of an MTL file.
 pub struct Statement {
@@ -111,7 +111,7 @@ impl Library {
     }
 
     fn read(path: PathBuf) -> Option<Self> {
-        let bytes = without_bom(tangentry_io::read(&path).ok()?);
+        let bytes = plain_text(tangentry_io::read(&path).ok()?);
         let lines = bytes.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'));
         Some(Self { path, statements: lines.map(Statement::new).collect() })
     }

@@ -14,7 +14,7 @@ use tangentry_scene::{Material, Object, Scene};
 use crate::classic::{drop_colors_under_texture, plain_material};
 use crate::polygons::triangle_count;
 use crate::reader::Reader;
-use crate::text::without_bom;
+use crate::text::plain_text;
 use crate::vertices::linearize;
 use crate::{Fault, Warning, hidden};
 use faces::{Faces, Numbering};
@@ -24,7 +24,7 @@ pub(crate) use rewrite::rewrite;
 pub(crate) use write::export;
 
 pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<Library>), Fault> {
-    let (mut vertices, pieces) = parse::parse(without_bom(bytes), &reader.options.progress)?;
+    let (mut vertices, pieces) = parse::parse(plain_text(bytes), &reader.options.progress)?;
     let triangles = pieces.iter().map(|piece| triangle_count(&piece.sizes)).sum();
     reader.check_size(1, triangles)?;
     if pieces.iter().any(|piece| piece.has_points_or_lines) {

@@ -10,7 +10,7 @@ use super::write::{one_line, placement};
 use crate::links::{Finder, Kind, Link};
 use crate::output::Output;
 use crate::pictures::{Content, Picture};
-use crate::text::{Words, without_bom};
+use crate::text::{Words, plain_text};
 use crate::{Error, Model, ReliefEdit};
 
 /// What the faces before any `usemtl` are given, if their material is edited.
@@ -55,7 +55,7 @@ pub fn rewrite(
     if names_default {
         heading += &format!("\nusemtl {DEFAULT_NAME}");
     }
-    Ok(with_library(&without_bom(text), heading.as_bytes(), names_default))
+    Ok(with_library(&plain_text(text), heading.as_bytes(), names_default))
 }
 
 /// The changes by material name, in order.

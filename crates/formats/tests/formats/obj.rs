@@ -48,7 +48,8 @@ fn the_upright_quad_has_the_uvs_and_tangent_of_gltf() {
 #[test]
 fn a_file_as_people_save_it_reads_as_the_clean_one() {
     let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let variants: [Vec<u8>; 9] = [
+    let variants: [Vec<u8>; 10] = [
+        QUAD_OBJ.replace(' ', "\u{A0}").into(),
         QUAD_OBJ.replace('\n', "\r\n").into(),
         QUAD_OBJ.replace('\n', "\r").into(),
         format!("\u{FEFF}{QUAD_OBJ}").into(),
