@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.harness import CORPUS, Row, output, tangentry
+from bench.harness import CORPUS, Command, Row, output, tangentry
 
 SECONDS = 4
 POINTER_RATE = 125
@@ -15,7 +15,7 @@ POINTER_RATE = 125
 
 def orbit(model: Path, display: str) -> dict[str, float]:
     """Open a model in a 1280x720 window, drag it round, and return what the viewer counted."""
-    command = [tangentry(), "view", model, "--backend", "cpu", "--size", "1280x720", "--json"]
+    command: Command = [tangentry(), "view", model, "--backend", "cpu", "--size", "1280x720", "--json"]
     with subprocess.Popen(command, env={**os.environ, "DISPLAY": display}, stdout=subprocess.PIPE) as viewer:
 
         def xdotool(arguments: str) -> str:
