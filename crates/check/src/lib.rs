@@ -51,7 +51,7 @@ pub use batch::{Batch, Exclude, Summary, check_paths};
 pub use code::{Code, Severity};
 pub use error::Error;
 pub use finding::{Finding, MapVerdict, Report};
-pub use fix::{FixWarning, Fixed, fix_file};
+pub use fix::{FixWarning, Fixed, fix_file, fix_image};
 pub use html::Page;
 pub use inspect::{check_image, check_opened, check_path, check_scene};
 pub use options::{CheckOptions, Flipped, Selector, Turned};

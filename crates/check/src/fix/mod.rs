@@ -4,6 +4,7 @@ mod image;
 mod model;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use tangentry_io::Overwrite;
@@ -12,7 +13,7 @@ use tangentry_maps::evidence::Survey;
 use tangentry_maps::{Green, Image, is_image_path};
 
 use crate::words::convention;
-use crate::{CheckOptions, Error, Finding, Report};
+use crate::{CheckOptions, Error, Finding, Report, check_image};
 
 /// What a fix did.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -54,6 +55,16 @@ pub enum FixWarning {
 pub fn fix_file(input: &Path, output: &Path, options: &CheckOptions, overwrite: Overwrite) -> Result<Fixed, Error> {
     let job = Job { input, output, options, overwrite };
     if is_image_path(input) { job.image() } else { job.model() }
+}
+
+/// Repairs every fixable finding in an image in memory, and checks the result. `name` is as for [`check_image`].
+pub fn fix_image(name: &str, image: Image, options: &CheckOptions) -> (Image, Fixed) {
+    let image = Arc::new(image);
+    let before = check_image(name, image.clone(), options);
+    let image = Arc::new(before.repaired_image(Arc::unwrap_or_clone(image)));
+    let after = check_image(name, image.clone(), options);
+    let repaired = before.findings.into_iter().filter(|finding| finding.fixable).collect();
+    (Arc::unwrap_or_clone(image), Fixed { repaired, after, ..Fixed::default() })
 }
 
 #[derive(Clone, Copy)]

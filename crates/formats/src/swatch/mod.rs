@@ -5,12 +5,13 @@ mod names;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::height::BUMP_DEPTH;
 use tangentry_maps::{Green, Image, is_image_path};
-use tangentry_scene::{Channel, Material, Object, Relief, ReliefKind, Scene, Shape, Texture};
+use tangentry_scene::{Channel, ImageData, ImageSource, Material, Object, Relief, ReliefKind, Scene, Shape, Texture};
 
 use names::MapName;
 pub use names::MapRole;
@@ -49,31 +50,51 @@ pub(crate) fn read(path: &Path, options: &ReadOptions) -> Result<Opened, Error> 
     let named_green = maps.get(&MapRole::Normal).and_then(|path| MapName::of(path).green);
     let mut green = options.green.or(named_green).unwrap_or_default();
 
-    let (scale, repeats) = fit(options.shape, image.width as f32 / image.height as f32);
     let label = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut material =
-        Material { name: label.to_string(), double_sided: options.shape == Shape::Quad, ..Material::default() };
-    (material.color, material.roughness) = (Vec4::new(0.4, 0.4, 0.4, 1.0), 0.42);
-    for (&role, path) in &maps {
-        let texture = Texture { image_from_uv: Affine2::from_scale(repeats), ..reader.image_file(path).into() };
-        apply(&mut material, role, texture, green);
-    }
-    let object = Object { world_from_object: glam::Mat4::from_scale(scale), ..Object::new(options.shape.mesh(), 0) };
-    let mut scene = Scene { objects: vec![object], materials: vec![material], ..Scene::default() };
-    // Light from all round flattens relief, so the key light is left to do most of the work.
-    scene.environment.intensity = 0.75;
-    match options.shape {
-        Shape::Quad => (scene.camera.azimuth, scene.camera.elevation) = (0.0, 0.0),
-        Shape::Torus => scene.camera.elevation = 40.0,
-        _ => {}
-    }
-    let opened = Opened::new(reader.finish(scene)?, Description::of_shape(options.shape, scale, &label));
+    let sources = maps.iter().map(|(&role, path)| (role, reader.image_file(path)));
+    let (scene, description) = on_shape(options.shape, &label, &image, sources, green);
+    let opened = Opened::new(reader.finish(scene)?, description);
     if let Some(given) = options.normal_maps.iter().max_by_key(|map| map.material.is_some()) {
         maps.remove(&MapRole::Height);
         maps.insert(MapRole::Normal, given.image.clone());
         green = options.green.unwrap_or_default();
     }
     Ok(Opened { swatch: Some(Swatch { maps, green }), ..opened })
+}
+
+/// An image in memory on a shape, as [`open`](crate::open) shows a file. Its pixels say what it is.
+pub fn open_image(image: Image, options: &ReadOptions) -> Opened {
+    let (image, green) = (Arc::new(image), options.green.unwrap_or_default());
+    let source = ImageSource::new("image", ImageData::Pixels(image.clone()), options.limits);
+    let (scene, description) = on_shape(options.shape, "image", &image, [(role_of(&image, None), source)], green);
+    Opened { scene, description, ..Opened::default() }
+}
+
+/// A shape that wears `maps`, in the proportions of `image`.
+fn on_shape(
+    shape: Shape,
+    label: &str,
+    image: &Image,
+    maps: impl IntoIterator<Item = (MapRole, Arc<ImageSource>)>,
+    green: Green,
+) -> (Scene, Description) {
+    let (scale, repeats) = fit(shape, image.width as f32 / image.height as f32);
+    let mut material = Material { name: label.to_string(), double_sided: shape == Shape::Quad, ..Material::default() };
+    (material.color, material.roughness) = (Vec4::new(0.4, 0.4, 0.4, 1.0), 0.42);
+    for (role, source) in maps {
+        let texture = Texture { image_from_uv: Affine2::from_scale(repeats), ..source.into() };
+        apply(&mut material, role, texture, green);
+    }
+    let object = Object { world_from_object: glam::Mat4::from_scale(scale), ..Object::new(shape.mesh(), 0) };
+    let mut scene = Scene { objects: vec![object], materials: vec![material], ..Scene::default() };
+    // Light from all round flattens relief, so the key light is left to do most of the work.
+    scene.environment.intensity = 0.75;
+    match shape {
+        Shape::Quad => (scene.camera.azimuth, scene.camera.elevation) = (0.0, 0.0),
+        Shape::Torus => scene.camera.elevation = 40.0,
+        _ => {}
+    }
+    (scene, Description::of_shape(shape, scale, label))
 }
 
 /// The pixels decide where the name says nothing, and between a normal map and a height map.

@@ -10,7 +10,7 @@ use super::{Context, Reading, Report, Saving, Warning};
 use crate::adjust::{Axis, flip};
 use crate::evidence::Kind;
 use crate::height::{Source, Surface, ToNormals, to_normals};
-use crate::{Depth, Detail, Edge, Error, Green, Image, Packing, blend, read};
+use crate::{Depth, Detail, Edge, Error, Green, Image, Packing, blend};
 
 /// A mean slope along an axis that rules out tiling heights, even if the normals tile.
 const RAMP: f32 = 0.03;
@@ -120,9 +120,8 @@ pub(super) struct Layers {
 }
 
 impl Blend {
-    pub(super) fn open_layers(&self, limits: &Limits) -> Result<Layers, Error> {
-        let (detail, reading) =
-            (Input::open(&self.detail, limits)?, Reading { from: self.detail_green, ..Reading::default() });
+    pub(super) fn layers(&self, detail: Input, mask: Option<Image>, limits: &Limits) -> Result<Layers, Error> {
+        let reading = Reading { from: self.detail_green, ..Reading::default() };
         let invalid = |cause: String| Err(Error::InvalidRequest(format!("the detail map {}: {cause}", detail.name)));
         if let Some(doubt) = detail.doubts().next().filter(|_| self.detail_green.is_none()) {
             return invalid(format!("{doubt}; pass --detail-from to use it as it is"));
@@ -136,7 +135,6 @@ impl Blend {
         }
         let packing = detail.packing(&reading);
         let green = reading.convention(&detail.image, packing, &detail.name, &mut Vec::new()).map(|found| found.green);
-        let mask = self.mask.as_ref().map(|path| read(path, limits)).transpose()?;
         Ok(Layers { detail: detail.image, packing, green, mask })
     }
 

@@ -6,7 +6,7 @@ use tangentry_io::{Limits, Progress};
 
 use super::plan::list_images;
 use super::report::lossy;
-use super::{Basis, Input, Outcome, Reading, Warning, in_parallel};
+use super::{Basis, Input, Named, Outcome, Reading, Warning, in_parallel};
 use crate::evidence::{Kind, Survey, tiles};
 use crate::{Depth, Error, Format, Green, Packing};
 
@@ -48,12 +48,20 @@ pub struct Info {
 
 /// Describes one image file.
 pub fn info(path: &Path, limits: &Limits) -> Result<Info, Error> {
-    let Input { name, image, format, texture, survey } = Input::open(path, limits)?;
+    Ok(described(path, Input::open(path, limits)?))
+}
+
+/// Describes an image in memory.
+pub fn info_in_memory(image: Named) -> Info {
+    described(&image.name.clone(), image.into())
+}
+
+fn described(path: &Path, Input { name, image, format, texture, survey }: Input) -> Info {
     let mut warnings = Vec::from_iter(survey.curve.map(|curve| Warning::CurveNotUndone { curve }));
     let decide = || Reading::default().convention(&image, survey.packing, &name, &mut warnings);
     let convention = (survey.kind == Kind::Tangent).then(decide).flatten();
     let has_two_channels = texture.as_ref().is_some_and(|texture| texture.has_two_channels());
-    Ok(Info {
+    Info {
         path: path.into(),
         format,
         width: image.width,
@@ -68,7 +76,7 @@ pub fn info(path: &Path, limits: &Limits) -> Result<Info, Error> {
         confidence: convention.and_then(|convention| convention.confidence).unwrap_or(0.0),
         tiles: tiles(&image),
         warnings,
-    })
+    }
 }
 
 /// Describes these images and those in these folders, in parallel. One bad file does not stop the rest.

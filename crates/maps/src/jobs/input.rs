@@ -79,11 +79,15 @@ pub(super) struct Input {
 }
 
 impl Input {
+    pub fn new(name: String, image: Image) -> Self {
+        Self { survey: Survey::of(&image), name, image, format: None, texture: None }
+    }
+
     pub fn open(path: &Path, limits: &Limits) -> Result<Self, Error> {
         let (bytes, name) = (tangentry_io::read(path)?, path.display().to_string());
         let (image, format) = (decode(&bytes, &name, limits)?, Format::of_file(&bytes, &name));
         let texture = format.and_then(|format| contents(&bytes, format));
-        Ok(Self { survey: Survey::of(&image), name, image, format, texture })
+        Ok(Self { format, texture, ..Self::new(name, image) })
     }
 
     /// Its packing, taking it for a normal map whatever it looks like.

@@ -6,6 +6,7 @@ mod convert;
 mod derive;
 mod info;
 mod input;
+mod memory;
 mod plan;
 mod report;
 mod save;
@@ -16,12 +17,13 @@ use tangentry_io::{Limits, Overwrite, Progress};
 
 pub use convert::{Convert, UndoCurve};
 pub use derive::{Blend, Derive, FromHeight, Product};
-pub use info::{Info, info, info_all};
+pub use info::{Info, info, info_all, info_in_memory};
 pub use input::{Basis, Convention, Reading};
+pub use memory::{Images, Named, run_in_memory};
 pub use report::{Outcome, Report, Skip, Warning, describe};
 pub use save::{Roughness, Saving};
 
-use crate::{Error, Format};
+use crate::{Error, Format, Image};
 use input::Input;
 use plan::{Item, Plan};
 
@@ -65,7 +67,7 @@ pub struct Files {
 pub fn run(job: &Job, files: &Files, saving: &Saving, progress: &Progress) -> Result<Vec<Outcome>, Error> {
     let plan = Plan::new(job, files, saving)?;
     let context =
-        Context { job, files, saving, blend_layers: job.open_layers(&files.limits)?, is_batch: plan.is_batch };
+        Context { job, files, saving, blend_layers: job.layers(None, None, &files.limits)?, is_batch: plan.is_batch };
     if !plan.is_batch {
         return plan.items.iter().map(|item| context.process(item, progress)).collect();
     }
@@ -111,15 +113,19 @@ impl Context<'_> {
         }
         progress.begin("computing", 0)?;
         let mut report = Report::new(item, format, !self.files.dry_run);
-        let made = match self.job {
-            Job::Convert(convert) => convert.apply(input, self, &mut report)?,
-            Job::FromHeight(from_height) => from_height.apply(&input, self.saving, &mut report)?,
-            Job::Derive(derive) => derive.apply(&input, self.saving, &mut report),
-            Job::Blend(blend) => blend.apply(input, self, &mut report),
-        };
+        let made = self.make(input, &mut report)?;
         progress.begin("writing", 0)?;
         self.saving.save(made, self.files, &mut report)?;
         Ok(Outcome::Done(report))
+    }
+
+    fn make(&self, input: Input, report: &mut Report) -> Result<save::Made, Error> {
+        match self.job {
+            Job::Convert(convert) => convert.apply(input, self, report),
+            Job::FromHeight(from_height) => from_height.apply(&input, self.saving, report),
+            Job::Derive(derive) => Ok(derive.apply(&input, self.saving, report)),
+            Job::Blend(blend) => Ok(blend.apply(input, self, report)),
+        }
     }
 }
 
@@ -142,8 +148,16 @@ impl Job {
         std::iter::once(&*blend.detail).chain(blend.mask.as_deref()).collect()
     }
 
-    fn open_layers(&self, limits: &Limits) -> Result<Option<derive::Layers>, Error> {
+    /// The layers of a blend: those that are given, or else the files that it names.
+    fn layers(
+        &self,
+        detail: Option<Input>,
+        mask: Option<Image>,
+        limits: &Limits,
+    ) -> Result<Option<derive::Layers>, Error> {
         let Self::Blend(blend) = self else { return Ok(None) };
-        blend.open_layers(limits).map(Some)
+        let detail = detail.map_or_else(|| Input::open(&blend.detail, limits), Ok)?;
+        let mask = mask.map(Ok).or_else(|| blend.mask.as_ref().map(|path| crate::read(path, limits))).transpose()?;
+        blend.layers(detail, mask, limits).map(Some)
     }
 }

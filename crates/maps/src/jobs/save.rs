@@ -156,7 +156,7 @@ impl Saving {
     }
 
     /// Brings the image to a packing and depth that its format can hold.
-    fn fit(&self, made: &mut Made, report: &mut Report) {
+    pub(super) fn fit(&self, made: &mut Made, report: &mut Report) {
         let (format, own) = (report.format, made.image.depth());
         let bits = self.bits.unwrap_or(own.min(format.nearest_depth(own)));
         let swizzled_for_gpu = made.was_texture.is_some() || !format.has_alpha();

@@ -16,11 +16,13 @@ mod attach;
 mod conversion;
 mod inputs;
 mod job;
+mod memory;
 mod names;
 mod report;
 mod run;
 
 pub use job::{BakeJob, Space};
+pub use memory::{Scenes, bake_in_memory};
 pub use report::{BakeError, BakeReport, BakeWarning, SheetReport};
 pub use run::bake_files;
 pub use tangentry_bake::*;

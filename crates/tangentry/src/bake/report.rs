@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tangentry_bake::{Measures, Texels};
+use tangentry_bake::{BakedSheet, Measures, Texels};
 use tangentry_maps::{Depth, Format, Green};
+use tangentry_scene::Scene;
 
 use super::Space;
+use super::names::label;
 
 /// What a bake job made.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +38,13 @@ pub struct SheetReport {
     pub texels: Texels,
     /// Triangles that lie outside the baked squares of UV space.
     pub triangles_outside: usize,
+}
+
+impl SheetReport {
+    pub(super) fn of(baked: &BakedSheet, low: &Scene) -> Self {
+        let material = baked.sheet.material.map(|material| label(low, material));
+        Self { material, tile: baked.sheet.tile, texels: baked.texels, triangles_outside: baked.triangles_outside }
+    }
 }
 
 /// What the user should know about a bake job.

@@ -12,7 +12,7 @@ use tangentry_tangents::Method;
 use super::attach;
 use super::conversion::convert_maps;
 use super::inputs::Inputs;
-use super::names::{Names, label};
+use super::names::Names;
 use super::{BakeError, BakeJob, BakeReport, BakeWarning, SheetReport, Space};
 
 /// Bakes, or converts, and writes every file of the job or none.
@@ -118,12 +118,7 @@ fn bake_scenes(low: &Scene, high: Scene, cage: Option<&Scene>, writer: &mut Writ
     writer.report.warnings.extend(warnings.into_iter().map(BakeWarning::Bake));
     let mut edits = Vec::new();
     for baked in sheets {
-        writer.report.sheets.push(SheetReport {
-            material: baked.sheet.material.map(|material| label(low, material)),
-            tile: baked.sheet.tile,
-            texels: baked.texels,
-            triangles_outside: baked.triangles_outside,
-        });
+        writer.report.sheets.push(SheetReport::of(&baked, low));
         for (map, image) in baked.maps {
             let path = names.path(baked.sheet, map);
             if let Some(slot) = attached_as(map) {
@@ -137,7 +132,7 @@ fn bake_scenes(low: &Scene, high: Scene, cage: Option<&Scene>, writer: &mut Writ
     if job.writes_model() { writer.add_model(&job.output, low, edits) } else { Ok(()) }
 }
 
-fn failure(job: &BakeJob, cause: Error) -> BakeError {
+pub(super) fn failure(job: &BakeJob, cause: Error) -> BakeError {
     let high = if job.high.is_empty() { &job.low } else { &job.high };
     match cause {
         Error::Cancelled(cancelled) => cancelled.into(),

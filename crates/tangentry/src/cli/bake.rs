@@ -142,7 +142,7 @@ enum Matching {
 }
 
 impl Args {
-    fn job(self, limits: Limits, progress: &Progress) -> BakeJob {
+    pub fn job(self, limits: Limits, progress: &Progress) -> BakeJob {
         let (maps, rays, read) = (self.maps, self.rays, self.input.read_options(limits, progress));
         BakeJob {
             low: self.model.into_iter().chain(self.low).collect(),

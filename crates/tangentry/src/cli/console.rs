@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
+use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use serde::Serialize;
 use tangentry_io::{Limits, Progress};
 
+use super::Transcript;
 use super::flags::Common;
 
 /// The terminal, and the flags that every subcommand shares.
@@ -18,15 +20,36 @@ pub struct Console {
     pub quiet: bool,
     pub limits: Limits,
     bar: ProgressBar,
+    progress: Progress,
+    /// Takes the place of the terminal.
+    transcript: Option<Mutex<Transcript>>,
 }
 
 impl Console {
     pub fn new(common: &Common) -> Self {
-        Self { json: common.json, quiet: common.quiet, limits: common.limits(), bar: ProgressBar::hidden() }
+        let (bar, progress) = (ProgressBar::hidden(), Progress::default());
+        Self { json: common.json, quiet: common.quiet, limits: common.limits(), bar, progress, transcript: None }
+    }
+
+    /// One that prints nothing, and keeps the results and warnings of a job that `progress` may cancel.
+    pub fn recording(common: &Common, progress: &Progress) -> Self {
+        let transcript = Some(Mutex::default());
+        Self { json: true, quiet: true, progress: progress.clone(), transcript, ..Self::new(common) }
+    }
+
+    pub fn into_transcript(self) -> Transcript {
+        self.transcript.and_then(|transcript| transcript.into_inner().ok()).unwrap_or_default()
+    }
+
+    fn transcript(&self) -> Option<std::sync::MutexGuard<'_, Transcript>> {
+        self.transcript.as_ref().map(|transcript| transcript.lock().expect("pushing cannot panic"))
     }
 
     /// Prints what the user asked to see. A closed pipe is not an error.
     pub fn print(&self, text: impl Display) {
+        if let Some(mut transcript) = self.transcript() {
+            return transcript.results.push(text.to_string());
+        }
         let _ = self.bar.suspend(|| writeln!(std::io::stdout(), "{}", plain(text)));
     }
 
@@ -43,13 +66,17 @@ impl Console {
     }
 
     pub fn warn(&self, text: impl Display) {
-        if !self.quiet {
+        if let Some(mut transcript) = self.transcript() {
+            transcript.warnings.push(text.to_string());
+        } else if !self.quiet {
             self.labelled(AnsiColor::Yellow, "warning", text);
         }
     }
 
     pub fn error(&self, text: impl Display) {
-        self.labelled(AnsiColor::Red, "error", text);
+        if self.transcript.is_none() {
+            self.labelled(AnsiColor::Red, "error", text);
+        }
     }
 
     fn labelled(&self, color: AnsiColor, label: &str, text: impl Display) {
@@ -59,7 +86,7 @@ impl Console {
 
     /// Runs a job, with a progress bar on a terminal once it has taken a second.
     pub fn with_progress<T>(&self, job: impl FnOnce(&Progress) -> T) -> T {
-        let progress = &Progress::default();
+        let progress = &self.progress;
         if self.quiet || !std::io::stderr().is_terminal() {
             return job(progress);
         }

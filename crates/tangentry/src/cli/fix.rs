@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(long, short, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]
-    judging: JudgingFlags,
+    pub judging: JudgingFlags,
     #[command(flatten)]
     overwrite: OverwriteFlags,
 }

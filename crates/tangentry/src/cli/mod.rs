@@ -1,6 +1,7 @@
 //! The command line. Each subcommand's module parses its flags, calls one library job and words the result.
 
 mod bake;
+mod call;
 mod check;
 mod completions;
 mod console;
@@ -18,6 +19,7 @@ use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
+pub use call::{Call, Stated, Transcript};
 use console::Console;
 
 /// How a command ended; the value is its exit status.

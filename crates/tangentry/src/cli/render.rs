@@ -32,9 +32,9 @@ pub struct Args {
     #[command(flatten)]
     overwrite: OverwriteFlags,
     #[command(flatten)]
-    read: ShowFlags,
+    pub read: ShowFlags,
     #[command(flatten)]
-    options: RenderOptions,
+    pub options: RenderOptions,
 }
 
 pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use tangentry_formats::{Opened, ReadOptions, Swatch, open};
 use tangentry_io::{Outputs, Overwrite, Progress};
-use tangentry_maps::Animation;
+use tangentry_maps::{Animation, Format, Image};
 use tangentry_render::{Pose, Renderer, Shot, Workload, frame_poses, turned};
 use tangentry_scene::Scene;
 
@@ -97,11 +97,21 @@ impl<'a> Job<'a> {
         options: &'a RenderOptions,
         read: &ReadOptions,
     ) -> Result<Self, RenderError> {
+        let job = Self::in_memory(input, Format::Png, options, read)?;
+        Ok(Self { output: Output::new(output, job.poses.len())?, ..job })
+    }
+
+    /// A job with no files, whose frames hold what `format` would.
+    pub fn in_memory(
+        input: &'a Path,
+        format: Format,
+        options: &'a RenderOptions,
+        read: &ReadOptions,
+    ) -> Result<Self, RenderError> {
         let [width, height] = options.shot(Default::default(), Default::default()).size;
         read.limits.check_image(width as u64, height as u64).map_err(RenderError::TooLarge)?;
-        let poses = options.poses();
-        let output = Output::new(output, poses.len())?;
-        Ok(Self { input, output, options, poses })
+        let output = Output { paths: Vec::new(), format, animation: None };
+        Ok(Self { input, output, options, poses: options.poses() })
     }
 
     pub fn workload(&self, scene: &Scene) -> Workload {
@@ -113,6 +123,26 @@ impl<'a> Job<'a> {
     }
 
     pub fn run(&self, opened: Opened, renderer: &mut Renderer, progress: &Progress) -> Result<Rendered, RenderError> {
+        let mut animation =
+            self.output.animation.map(|format| Animation::new(format, self.options.frame_rate())).transpose()?;
+        let rendered = self.draw(opened, renderer, progress, |index, image| match &mut animation {
+            Some(animation) => animation.push(&image),
+            None => tangentry_maps::write(&self.output.paths[index], &image),
+        })?;
+        if let Some(animation) = animation {
+            tangentry_io::write(&self.output.paths[0], &animation.finish()?)?;
+        }
+        Ok(rendered)
+    }
+
+    /// Passes each frame to `keep`, with its number.
+    pub fn draw(
+        &self,
+        opened: Opened,
+        renderer: &mut Renderer,
+        progress: &Progress,
+        mut keep: impl FnMut(usize, Image) -> Result<(), tangentry_maps::Error>,
+    ) -> Result<Rendered, RenderError> {
         let Opened { mut scene, warnings, swatch, .. } = opened;
         if tangentry_formats::is_model_path(self.input) && scene.visible().all(|object| object.mesh.indices.is_empty())
         {
@@ -123,9 +153,6 @@ impl<'a> Job<'a> {
         let camera = frame_poses(&scene, shot.aspect(), &self.poses);
         let mut warnings: Vec<_> = warnings.into_iter().map(RenderWarning::Read).collect();
 
-        let mut animation =
-            self.output.animation.map(|format| Animation::new(format, self.options.frame_rate())).transpose()?;
-
         progress.begin("rendering", self.poses.len() as u64)?;
         for (index, pose) in self.poses.iter().enumerate() {
             scene.camera = turned(camera, pose.turn);
@@ -135,15 +162,8 @@ impl<'a> Job<'a> {
                 warnings.extend(picture.warnings.into_iter().map(RenderWarning::Draw));
             }
             progress.check()?;
-            let image = values.convert(picture.image);
-            match &mut animation {
-                Some(animation) => animation.push(&image)?,
-                None => tangentry_maps::write(&self.output.paths[index], &image)?,
-            }
+            keep(index, values.convert(picture.image))?;
             progress.advance(1)?;
-        }
-        if let Some(animation) = animation {
-            tangentry_io::write(&self.output.paths[0], &animation.finish()?)?;
         }
         let (input, outputs, frames) = (self.input.into(), self.output.paths.clone(), self.poses.len());
         Ok(Rendered { input, outputs, size: shot.size, frames, backend: renderer.name(), swatch, warnings })

@@ -19,6 +19,7 @@
 mod error;
 mod file;
 mod folder;
+mod memory;
 mod options;
 mod output;
 mod overrides;
@@ -27,6 +28,7 @@ mod toggles;
 pub use error::RenderError;
 pub use file::{RenderWarning, Rendered, render_file};
 pub use folder::render_folder;
+pub use memory::render_frames;
 pub use options::RenderOptions;
 pub use overrides::Overrides;
 pub use tangentry_render::*;

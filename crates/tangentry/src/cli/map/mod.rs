@@ -49,20 +49,28 @@ Examples:
     Blend(Blend),
 }
 
+impl Args {
+    /// The job, unless the subcommand makes nothing.
+    pub fn request(self) -> Option<Request> {
+        Some(match self.command {
+            Command::Info { .. } => return None,
+            Command::Convert(convert) => convert.request(),
+            Command::FromHeight(from_height) => from_height.request(),
+            Command::ToHeight(to_height) => to_height.request(),
+            Command::Curvature(shade) => shade.request(Product::Curvature),
+            Command::Cavity(shade) => shade.request(Product::Cavity),
+            Command::Blend(blend) => blend.request(),
+        })
+    }
+}
+
 pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
-    let mut metres_wide = None;
-    let Request { job, files, saving } = match args.command {
-        Command::Info { inputs } => return info(&inputs, console),
-        Command::Convert(convert) => convert.request(),
-        Command::FromHeight(from_height) => from_height.request(),
-        Command::ToHeight(to_height) => {
-            metres_wide = to_height.width;
-            to_height.request()
-        }
-        Command::Curvature(shade) => shade.request(Product::Curvature),
-        Command::Cavity(shade) => shade.request(Product::Cavity),
-        Command::Blend(blend) => blend.request(),
+    let metres_wide = match &args.command {
+        Command::Info { inputs } => return info(inputs, console),
+        Command::ToHeight(to_height) => to_height.width,
+        _ => None,
     };
+    let Request { job, files, saving } = args.request().expect("every other subcommand makes something");
     let files = files.files(console.limits);
     let outcomes = console.with_progress(|progress| jobs::run(&job, &files, &saving, progress))?;
     let status = each_outcome(&outcomes, console, |outcome, report| {
