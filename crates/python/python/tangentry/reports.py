@@ -1,0 +1,179 @@
+"""What the jobs return: plain dictionaries, as the command prints them with --json."""
+
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from tangentry.options import Bits, Green
+
+Verdict: TypeAlias = Literal["opengl", "directx", "unknown"]
+# Each has a "code", and fields that depend on it.
+Warnings: TypeAlias = list[dict[str, Any]]
+
+
+class TangentReport(TypedDict):
+    """What `add_tangents` did. The counts are of meshes, but for `added_vertices`."""
+
+    input: str
+    output: str
+    files: list[str]
+    added: int
+    replaced: int
+    kept: int
+    without_uvs: int
+    added_vertices: int
+    uncompressed: bool
+    warnings: Warnings
+
+
+class _Swatch(TypedDict, total=False):
+    swatch: dict[str, Any]
+
+
+class Rendered(_Swatch):
+    """What `render` drew. `swatch` says how an image file was taken."""
+
+    input: str
+    outputs: list[str]
+    size: list[int]
+    frames: int
+    backend: str
+    warnings: list[str]
+
+
+class SheetReport(TypedDict):
+    """The coverage and misses of one set of baked maps."""
+
+    material: str | None
+    tile: int | None
+    texels: dict[Literal["all", "covered", "hit", "missed", "inside_out", "shared"], int]
+    triangles_outside: int
+
+
+class Measures(TypedDict):
+    """The distances that a bake used, and what white stands for in its height and curvature maps."""
+
+    front: float | None
+    rear: float
+    height_range: float | None
+    curvature_range: float | None
+
+
+class BakeReport(TypedDict):
+    """What `bake` made."""
+
+    files: list[str]
+    space: Literal["tangent", "object"]
+    green: Green | None
+    sheets: list[SheetReport]
+    measures: Measures | None
+    warnings: Warnings
+
+
+class _Details(TypedDict, total=False):
+    image: str
+    materials: list[dict[str, Any]]
+    islands: list[int]
+    evidence: str
+    assumed: str
+    advice: str
+    accepted: bool
+
+
+class Finding(_Details):
+    """One thing that is wrong."""
+
+    code: str
+    severity: Literal["error", "warning", "note"]
+    message: str
+    fixable: bool
+    confidence: float
+
+
+class MapVerdict(TypedDict):
+    """The convention that a map's pixels hold."""
+
+    image: str
+    green: Verdict
+    confidence: float
+
+
+class _Relinked(TypedDict, total=False):
+    relinked: list[str]
+
+
+class CheckReport(_Relinked):
+    """Everything that `check` found in one input, the worst first."""
+
+    path: str
+    maps: list[MapVerdict]
+    findings: list[Finding]
+
+
+class Fixed(CheckReport):
+    """What `fix` repaired, and the check of its result."""
+
+    input: str
+    files: list[str]
+    repaired: list[Finding]
+    warnings: Warnings
+
+
+class MapInfo(TypedDict):
+    """What an image holds."""
+
+    path: str
+    format: str | None
+    width: int
+    height: int
+    channels: int
+    bits: Bits
+    encoding: str | None
+    levels: int
+    kind: Literal["tangent", "object", "height", "color"]
+    packing: str
+    curve: str | None
+    alpha_holds_data: bool
+    length_error: float
+    below_surface: float
+    mean_tilt: float
+    mean: list[float]
+    green: Verdict
+    basis: str | None
+    confidence: float
+    tiles: list[bool]
+    warnings: Warnings
+
+
+_From = TypedDict("_From", {"from": dict[str, Any] | None})
+
+
+class MapReport(_From):
+    """One image that a map tool made."""
+
+    input: str
+    output: str
+    written: bool
+    format: str
+    size: list[int]
+    bits: Bits
+    encoding: str | None
+    levels: int
+    to: Green | None
+    edges: list[str] | None
+    depth: float | None
+    warnings: Warnings
+
+
+class Record(TypedDict):
+    """What became of one asset of a batch: one line of its results.
+
+    `result` is the job's report if it was done, and `message` says why if it was not. `stamp` sums up the files and
+    options that it was made from, and `outputs` has the size and time of each file that it wrote.
+    """
+
+    job: str
+    input: str
+    status: Literal["done", "skipped", "failed"]
+    result: Any
+    message: str | None
+    stamp: str | None
+    outputs: dict[str, list[int]]
