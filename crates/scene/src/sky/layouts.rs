@@ -26,8 +26,11 @@ const LAYOUTS: [Layout; 4] = [
 pub(super) fn cube_map(image: &Image, name: &str) -> Result<CubeMap, SkyError> {
     let Image { width, height, .. } = *image;
     // Resizing may have left a pixel or two over, which is dropped.
-    let side_in =
-        |layout: &Layout| Some(width / layout.columns).filter(|&side| side > 0 && side == height / layout.rows);
+    let side_in = |layout: &Layout| {
+        let (across, down) = (width * layout.rows, height * layout.columns);
+        let fits = |&side: &usize| side > 0 && side == height / layout.rows && across.abs_diff(down) <= across / 20;
+        Some(width / layout.columns).filter(fits)
+    };
     if height > 0 && width.abs_diff(2 * height) <= height / 50 {
         Ok(panorama::cube_map(image))
     } else if let Some((layout, side)) = LAYOUTS.iter().find_map(|layout| Some((layout, side_in(layout)?))) {

@@ -65,7 +65,9 @@ fn every_layout_gives_the_same_cube() {
         let cube = sky.cube_map().unwrap();
         assert!(texels(&cube).all(|(direction, color, _)| color.abs_diff_eq(paint(direction), 2e-4)), "layout {index}");
     }
-    assert!(matches!(image(30, 20, |_, _| Vec3::ONE).cube_map(), Err(SkyError::Layout { .. })));
+    for (width, height) in [(30, 20), (8, 8)] {
+        assert!(matches!(image(width, height, |_, _| Vec3::ONE).cube_map(), Err(SkyError::Layout { .. })));
+    }
 }
 
 #[test]
