@@ -61,19 +61,23 @@ def output(command: Command, environment: Mapping[str, str] | None = None) -> st
     return subprocess.run(command, cwd=ROOT, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def built(*arguments: str) -> Path:
-    """Build one target in release mode, as `cargo build` would with these arguments, and return its program."""
-    lines = output(["cargo", "build", "--release", "--quiet", "--message-format=json", *arguments]).splitlines()
-    wanted = "bench" if "--bench" in arguments else "bin"
-    messages = (json.loads(line) for line in lines)
-    return next(Path(m["executable"]) for m in messages if m.get("executable") and wanted in m["target"]["kind"])
+def built(name: str) -> Path:
+    """Return the command or a Rust benchmark by its name. All are built at once, so that they share every crate."""
+    return _programs()[name]
+
+
+@functools.cache
+def _programs() -> dict[str, Path]:
+    build = "cargo build --release --quiet --message-format=json --workspace --bin tangentry --bench *"
+    messages = (json.loads(line) for line in output(build.split()).splitlines())
+    return {m["target"]["name"]: Path(m["executable"]) for m in messages if m.get("executable")}
 
 
 @functools.cache
 def tangentry() -> Path:
     """Return the command: the one that TANGENTRY_COMMAND names, or a fresh release build."""
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    return Path(os.environ.get("TANGENTRY_COMMAND") or built("--bin", "tangentry"))
+    return Path(os.environ.get("TANGENTRY_COMMAND") or built("tangentry"))
 
 
 def peer(script: str, *arguments: str | Path) -> Command:

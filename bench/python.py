@@ -47,7 +47,7 @@ def rows() -> Iterator[Row]:
     install()
     import tangentry
 
-    rust = os.environ.get("TANGENTRY_CALLS") or built("-p", "tangentry", "--no-default-features", "--bench", "calls")
+    rust = os.environ.get("TANGENTRY_CALLS") or built("calls")
     vertices, indices = terrain(708)
     SCRATCH.mkdir(parents=True, exist_ok=True)
     vertices.tofile(SCRATCH / "vertices")

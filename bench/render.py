@@ -71,7 +71,7 @@ def large_meshes() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     """Yield every row."""
-    frames = built("--bench", "frames")
+    frames = built("frames")
     yield from whole_process()
     yield from steady_frames(frames)
     yield from gpu_frames(frames)
