@@ -3,7 +3,7 @@
 use glam::{Mat4, Quat, Vec3};
 use tangentry_maps::Depth;
 use tangentry_render::{Precision, Shot};
-use tangentry_scene::{Material, Pass, Reflects, Scene, Shading, Shape, Sky, Spin};
+use tangentry_scene::{Material, Mesh, Pass, Reflects, Scene, Shading, Sky, Spin};
 
 use crate::support::*;
 
@@ -15,11 +15,25 @@ fn ink(card: usize, u: f32, v: f32) -> Vec3 {
     Vec3::new((card + 1) as f32 / 8.0, f32::from(LETTER[(v * 5.0) as usize][(u * 5.0) as usize] == b'#'), 0.0)
 }
 
+/// A unit sphere with facets so small that, even at its rim, it reflects as the true one does.
+fn fine_sphere() -> Mesh {
+    const RINGS: u32 = 200;
+    const AROUND: u32 = 2 * RINGS + 1;
+    let point = |index: u32| {
+        let [down, round] =
+            [index / AROUND, index % AROUND].map(|step| step as f32 * std::f32::consts::PI / RINGS as f32);
+        [down.sin() * round.sin(), down.cos(), down.sin() * round.cos()]
+    };
+    let positions: Vec<_> = (0..(RINGS + 1) * AROUND).map(point).collect();
+    let cells = (0..RINGS * AROUND).filter(|corner| corner % AROUND != AROUND - 1);
+    let indices = cells.flat_map(|a| [a, a + AROUND, a + 1, a + 1, a + AROUND, a + AROUND + 1]).collect();
+    Mesh { normals: positions.clone(), positions, indices, ..Mesh::default() }
+}
+
 /// A ball of radius 1 among six lettered cards that face it from far along each axis, and go round it.
 fn ball_among_cards() -> Scene {
     let mirror = Material { shading: Some(Shading::Mirror), reflects: Reflects::Scene, ..Material::default() };
-    let mut scene = scene_of(Shape::Sphere.mesh(), mirror, Pass::Shaded);
-    scene.objects[0].world_from_object = Mat4::from_scale(Vec3::splat(2.0));
+    let mut scene = scene_of(fine_sphere(), mirror, Pass::Shaded);
     (scene.environment.sky, scene.settings.shading) = (Sky::Uniform(Vec3::Z), Shading::Unlit);
     for (card, axis) in [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].into_iter().enumerate() {
         let face = texture(200, 200, Depth::F32, |x, y| {
