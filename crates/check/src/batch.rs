@@ -19,6 +19,8 @@ pub struct Batch {
     pub exclude: Vec<Exclude>,
     /// Findings that fail nothing.
     pub baseline: Baseline,
+    /// Whether every error and warning is accepted, as when a new baseline is being made of them.
+    pub accept_all: bool,
 }
 
 /// A glob pattern that leaves out a file if it matches the file or a folder above it, from any folder on:
@@ -120,6 +122,7 @@ pub fn check_paths(
             }
         };
         batch.baseline.accept(&mut report);
+        report.findings.iter_mut().for_each(|it| it.accepted |= batch.accept_all && it.severity > Severity::Note);
         report
     };
     let mut summary = Summary::default();

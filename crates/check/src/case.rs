@@ -13,6 +13,9 @@ use crate::{CheckOptions, Patch, Place};
 /// The mean lean in degrees below which a part of a map is as good as flat.
 const VISIBLE_LEAN: f32 = 1.5;
 
+/// The layers of triangles from which a map is taken to tile. Mirroring and repeated parts give an atlas a few.
+const TILING_LAYERS: f32 = 4.0;
+
 /// What the rules judge. An image on its own has no sheets, layout or probes.
 pub(crate) struct Case<'a> {
     pub scene: &'a Scene,
@@ -41,6 +44,11 @@ impl Case<'_> {
     pub fn material_axes(&self) -> Axes {
         let green = Axes::of_green(self.wanted.green);
         if self.is_negated { -green } else { green }
+    }
+
+    /// Whether the map may have been made for these meshes. One that tiles owes nothing to their edges or faces.
+    pub fn may_be_baked(&self) -> bool {
+        self.layout.is_some_and(|layout| layout.layers < TILING_LAYERS)
     }
 
     /// The region of the texel at an index.

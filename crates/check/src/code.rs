@@ -21,7 +21,7 @@ named! {
         RedFlipped,
         /// Red and green are exchanged, or the picture was turned without its vectors.
         AxesSwapped,
-        /// Some UV islands or layers disagree with the rest.
+        /// Some UV islands disagree with the rest.
         MixedGreen,
         /// The file's name states one convention and its pixels hold the other.
         NameContradictsPixels,

@@ -11,6 +11,8 @@ pub(crate) struct Layout {
     pub regions: Arc<Vec<u32>>,
     /// The region that most of each island lies in. Stacked and mirrored islands share one.
     pub of_island: Vec<u32>,
+    /// How many triangles lie on a covered texel, on average.
+    pub layers: f32,
 }
 
 impl Layout {
@@ -24,7 +26,10 @@ impl Layout {
         // The label of bare texels is the largest number.
         regions.iter_mut().for_each(|label| *label = label.wrapping_add(1));
         let of_island = sheets.iter().flat_map(|sheet| commonest_regions(sheet, &regions)).collect();
-        Self { regions: Arc::new(regions), of_island }
+        let areas = sheets.iter().flat_map(|sheet| (0..sheet.areas.len()).map(|triangle| sheet.texel_area(triangle)));
+        let covered = regions.iter().filter(|&&region| region != 0).count().max(1);
+        let layers = (areas.map(f64::from).sum::<f64>() / covered as f64) as f32;
+        Self { regions: Arc::new(regions), of_island, layers }
     }
 
     /// One more than the largest region number.

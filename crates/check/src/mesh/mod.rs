@@ -1,5 +1,6 @@
 //! What the meshes that wear a map say about it.
 
+mod defects;
 mod footprint;
 mod hints;
 mod layout;
@@ -9,6 +10,7 @@ mod sheet;
 mod texels;
 mod votes;
 
+pub(crate) use defects::Defect;
 pub(crate) use footprint::Footprint;
 pub(crate) use hints::{Hint, facet_hints, occlusion_hints};
 pub(crate) use layout::Layout;

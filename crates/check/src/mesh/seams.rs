@@ -15,6 +15,9 @@ const CLOSED: f32 = 8.0;
 /// The sides are read a little apart, so a narrow bevel leaves this share of the rival's gap even when right.
 const BEVEL_SHARE: f32 = 0.15;
 
+/// The cosine of the angle between vertex normals from which an edge is hard: 25 degrees.
+const HARD: f32 = 0.906;
+
 /// A point of an edge, in one triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Side<'a> {
@@ -23,6 +26,8 @@ pub(crate) struct Side<'a> {
     pub spot: Spot,
     point: Vec2,
     inward: Vec2,
+    /// The edge's direction on the mesh.
+    edge: Vec3,
 }
 
 impl<'a> Side<'a> {
@@ -35,7 +40,16 @@ impl<'a> Side<'a> {
         let across = (to - from).perp().try_normalize()?;
         let height = across.dot(apex - from);
         let (point, inward) = (from.lerp(to, along), across * height.signum());
-        (height.abs() > 0.25).then(|| Self { sheet, triangle, spot: sheet.spot(triangle, weights), point, inward })
+        let position = |at: usize| Vec3::from(sheet.mesh.positions[sheet.mesh.triangles()[triangle][at % 3] as usize]);
+        let edge = (position(start + 1) - position(start)).normalize_or_zero();
+        (height.abs() > 0.25).then(|| Self {
+            sheet,
+            triangle,
+            spot: sheet.spot(triangle, weights),
+            point,
+            inward,
+            edge,
+        })
     }
 
     /// The index of the texel `depth` texels inside the triangle; outside it, if that is negative.
@@ -57,6 +71,16 @@ impl Crossing<'_> {
     /// The degrees between the two sides' normals, given by each side's place and the side.
     pub fn gap(&self, normal: impl Fn(usize, &Side) -> Vec3) -> f32 {
         degrees(normal(0, &self.0[0]), normal(1, &self.0[1]))
+    }
+
+    /// The part of the [`Crossing::gap`] that a right map would not leave. Seams are often put in creases, and
+    /// shrinking a map makes creases of tight curves, so on a smooth edge only the part along it counts.
+    pub fn opening(&self, normal: impl Fn(usize, &Side) -> Vec3) -> f32 {
+        let [first, second] = &self.0;
+        match first.spot.own.normal().dot(second.spot.own.normal()) < HARD {
+            true => self.gap(normal),
+            false => (normal(0, first) - normal(1, second)).dot(first.edge).abs().to_degrees(),
+        }
     }
 
     /// 1 if a hypothesis closes the seam and its rival does not, -1 for the reverse, and otherwise 0: an edge that

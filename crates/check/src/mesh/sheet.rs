@@ -11,10 +11,8 @@ use tangentry_tangents::Method;
 use super::texels::index_at;
 use crate::axes::Axes;
 
-/// The cosine of the widest angle at which two tangents still point the same way.
-const ALIGNED: f32 = 0.7;
-/// The share of an island on which the stored tangents must agree for it to count as inverted.
-const MOSTLY: f32 = 0.75;
+/// The mean agreement with MikkTSpace, from -1 to 1, below which an island's tangents or their w oppose it.
+const OPPOSED: f32 = -0.5;
 
 /// A mesh with UVs, and the texture that one material lays on it.
 pub(crate) struct Sheet {
@@ -41,7 +39,7 @@ pub(crate) struct Sheet {
 /// A point on a sheet.
 #[derive(Clone, Copy)]
 pub(crate) struct Spot {
-    /// The frame of the stored tangents without their inversion, or of MikkTSpace if none are stored.
+    /// The frame of the stored tangents without their inversion, or of MikkTSpace if they are absent or broken.
     pub own: Basis,
     /// The frame of MikkTSpace.
     pub mikk: Basis,
@@ -150,7 +148,7 @@ impl Sheet {
             }
         };
         let mikk = basis([0, 1, 2].map(|at| self.generated[3 * triangle + at]), Axes::SAME);
-        if self.mesh.tangents.is_empty() {
+        if self.mesh.tangents.is_empty() || self.defect(triangle).is_some() {
             return Spot { own: mikk, mikk };
         }
         let inversion = self.inversions[self.islands.of_triangle[triangle] as usize];
@@ -169,26 +167,24 @@ impl Sheet {
     }
 
     fn find_inversions(&self) -> Vec<Axes> {
-        const KINDS: [Axes; 4] = [Axes::SAME, Axes::FLIP_RED, Axes::FLIP_GREEN, Axes::FLIP_BOTH];
-        let mut areas = vec![[0.0; 4]; self.islands.count];
-        for triangle in (0..self.areas.len()).filter(|_| !self.mesh.tangents.is_empty()) {
-            let kind = KINDS.iter().position(|&kind| Some(kind) == self.inversion_of(triangle)).unwrap_or(0);
-            areas[self.islands.of_triangle[triangle] as usize][kind] += self.texel_area(triangle);
+        // For each island, the agreement of its tangents and of their w, and the weight of both.
+        let mut sums = vec![Vec3::ZERO; self.islands.count];
+        for (triangle, vertices) in self.mesh.triangles().iter().enumerate().filter(|_| !self.mesh.tangents.is_empty())
+        {
+            let agreement = |at: usize| {
+                let [stored, generated] =
+                    [self.mesh.tangents[vertices[at] as usize], self.generated[3 * triangle + at]].map(Vec4::from);
+                let along = stored.truncate().normalize_or_zero().dot(generated.truncate());
+                Vec3::new(along, if stored.w * generated.w < 0.0 { -1.0 } else { 1.0 }, 1.0)
+            };
+            sums[self.islands.of_triangle[triangle] as usize] +=
+                (0..3).map(agreement).sum::<Vec3>() * self.texel_area(triangle);
         }
-        let commonest = |areas: &[f32; 4]| areas.iter().position(|&area| area > MOSTLY * areas.iter().sum::<f32>());
-        areas.iter().map(|areas| KINDS[commonest(areas).unwrap_or(0)]).collect()
-    }
-
-    /// How a triangle's stored tangents lie against the generated ones, if they lie along them.
-    fn inversion_of(&self, triangle: usize) -> Option<Axes> {
-        let vertices = self.mesh.triangles()[triangle];
-        let pairs = [0, 1, 2]
-            .map(|at| [self.mesh.tangents[vertices[at] as usize], self.generated[3 * triangle + at]].map(Vec4::from));
-        let cosine = |[stored, generated]: [Vec4; 2]| stored.truncate().normalize_or_zero().dot(generated.truncate());
-        let along = pairs.map(cosine).iter().sum::<f32>() / 3.0;
-        let is_mirrored = pairs.map(|[stored, generated]| stored.w * generated.w < 0.0);
-        let flip = [along < 0.0, (along < 0.0) != is_mirrored[0]];
-        (along.abs() > ALIGNED && is_mirrored == [is_mirrored[0]; 3]).then_some(Axes { swap: false, flip })
+        let inversion = |sum: Vec3| {
+            let [is_reversed, is_mirrored] = [sum.x, sum.y].map(|agreement| agreement < OPPOSED * sum.z);
+            Axes { swap: false, flip: [is_reversed, is_reversed != is_mirrored] }
+        };
+        sums.into_iter().map(inversion).collect()
     }
 }
 

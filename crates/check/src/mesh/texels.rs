@@ -16,6 +16,11 @@ impl Texels<'_> {
         [self.image.width, self.image.height]
     }
 
+    /// The block of 4 by 4 texels that an index is in. Samples in one block are not independent.
+    pub fn cell(self, index: usize) -> [usize; 2] {
+        [index % self.image.width / 4, index / self.image.width / 4]
+    }
+
     /// The stored vector at an index, row by row. It is not normalised.
     pub fn vector(self, index: usize) -> Vec3 {
         self.packing.vector(self.image.pixel(index % self.image.width, index / self.image.width)).into()

@@ -3,6 +3,9 @@
 use std::iter::Sum;
 use std::ops::Add;
 
+/// The share of all votes that one side must lead by for its score to count in full.
+const FULL_MARGIN: f32 = 0.6;
+
 /// Votes from -1 (for the rival) to 1 (for the hypothesis), cast at separate places.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Votes {
@@ -17,6 +20,12 @@ impl Votes {
     /// How many standard errors the sum is from zero.
     pub fn score(self) -> f32 {
         (self.ayes - self.noes) / self.squares.max(1.0).sqrt()
+    }
+
+    /// The [`Votes::score`], discounted where nearly as many vote each way: a slight bias, repeated, scores high.
+    pub fn discounted_score(self) -> f32 {
+        let margin = (self.ayes - self.noes).abs() / (self.ayes + self.noes).max(1.0);
+        self.score() * (margin / FULL_MARGIN).min(1.0).powi(2)
     }
 
     /// Whether the ayes lead by `score` standard errors, and outweigh the noes `ratio` times.

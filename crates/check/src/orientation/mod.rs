@@ -3,12 +3,14 @@
 //! The curl of the pixels gives a [`Reading`], which stands for a way to take x and y and for its negative. Where
 //! the curl is silent, seams and facets may give one. They, and an occlusion map, then choose the sign.
 
+mod dissent;
 mod readings;
 mod signs;
 mod witnesses;
 
 use tangentry_maps::evidence::{Reading, Tally, curl, curl_by_label};
 
+pub(crate) use dissent::Leads;
 pub(crate) use witnesses::Testimony;
 use witnesses::Witnesses;
 
@@ -38,12 +40,16 @@ pub(crate) enum Grounds {
     /// The curl, by this many standard errors.
     Curl(f32),
     Mesh(Testimony),
+    /// The curl, the seams and the facets together.
+    Summed(Leads),
 }
 
 /// What chose between a way to take x and y and its negative.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Sign {
     Shown(Testimony),
+    /// The witnesses together.
+    Summed,
     /// The likelier, or the one that the options name.
     Assumed,
     /// Nothing: both are as likely.
@@ -54,6 +60,7 @@ impl Grounds {
     fn score(self) -> f32 {
         match self {
             Self::Curl(score) => score,
+            Self::Summed(leads) => leads.sum(),
             Self::Mesh(testimony) => testimony.votes.score(),
         }
     }
@@ -66,7 +73,7 @@ impl Grounds {
 /// How a map is to be read. A region that is in no part gave too little evidence.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Orientation {
-    /// The largest first.
+    /// The largest first, and those that dissent last.
     pub parts: Vec<Part>,
     /// The turn that puts the picture back on its UVs, where that is the fault.
     pub picture: Option<Turned>,
@@ -82,6 +89,8 @@ struct Court<'a> {
     rendered: Vec<Axes>,
     /// The best knowledge so far of how each region should be read.
     settled: Vec<Axes>,
+    /// Whether seams or facets bear out the reading of most of the map, and so can be trusted on a part of it.
+    fits_mesh: bool,
 }
 
 impl Orientation {
@@ -98,7 +107,7 @@ impl Orientation {
         rendered.resize(tallies.len(), Axes::SAME);
         rendered.iter_mut().for_each(|axes| *axes = *axes * case.material_axes());
         let witnesses = Witnesses::new(case, case.texels);
-        let mut court = Court { case, witnesses, tallies, settled: rendered.clone(), rendered };
+        let mut court = Court { case, witnesses, tallies, settled: rendered.clone(), rendered, fits_mesh: false };
 
         // Islands whose tangents are inverted may have been baked against them, so they are judged apart.
         let mut used = case.layout.map_or(vec![1], |layout| layout.of_island.iter().map(|&at| at as usize).collect());
@@ -108,10 +117,13 @@ impl Orientation {
         let populations = gathered(used, |&region| court.rendered[region]);
         let mut parts: Vec<_> = populations.iter().flat_map(|regions| court.parts(regions)).collect();
         parts.sort_by_key(|part| std::cmp::Reverse((!part.dissents, court.tally(&part.regions).blocks)));
-        let picture = match &mut parts[..] {
-            [whole] if (whole.axes * case.material_axes()).reading() == Reading::Turned => court.picture_turn(whole),
-            _ => None,
-        };
+        let is_turned =
+            |part: &&mut Part| !part.dissents && (part.axes * case.material_axes()).reading() == Reading::Turned;
+        let picture = parts.first_mut().filter(is_turned).and_then(|main| court.picture_turn(main));
+        if picture.is_some() {
+            // The other regions were judged by texels that are not theirs.
+            parts.truncate(1);
+        }
         Self { parts, picture }
     }
 
@@ -126,21 +138,13 @@ impl Orientation {
 impl Court<'_> {
     /// The parts among regions that the renderer reads alike.
     fn parts(&mut self, regions: &[usize]) -> Vec<Part> {
-        let mut parts = self.readings(regions);
-        parts.iter().for_each(|part| self.settle(part));
-        for part in &mut parts {
-            self.choose_sign(part);
-            self.settle(part);
-        }
-        if let Some(main) = parts.first_mut().filter(|main| !main.dissents) {
-            let dissenters = self.dissenters_by_seams(main);
-            parts.extend(dissenters);
-        }
-        parts
-    }
-
-    fn settle(&mut self, part: &Part) {
-        part.regions.iter().for_each(|&region| self.settled[region] = part.axes);
+        let Some(mut main) = self.majority(regions) else { return self.dissenters(regions) };
+        self.choose_sign(&mut main);
+        self.fits_mesh |= self.bears_out(&main);
+        regions.iter().for_each(|&region| self.settled[region] = main.axes);
+        let dissenters = self.dissenters(regions);
+        main.regions = regions.iter().copied().filter(|&region| self.settled[region] == main.axes).collect();
+        std::iter::once(main).chain(dissenters).collect()
     }
 
     fn tally(&self, regions: &[usize]) -> Tally {

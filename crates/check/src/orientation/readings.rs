@@ -1,116 +1,77 @@
-//! The reading of a set of regions, and the regions that disagree with it.
+//! The reading that most of a set of regions share.
 
+use strum::VariantArray;
 use tangentry_maps::evidence::{Reading, Tally};
 
 use super::witnesses::{Trial, Witness};
-use super::{Court, Grounds, Part, Sign};
+use super::{Court, Grounds, Part};
 use crate::axes::Axes;
-use crate::inspect::gathered;
 
-/// The standard errors by which one region's curl must lead. A map has hundreds, each a chance of a false alarm.
-const ISLAND_SCORE: f64 = 4.5;
-/// The least share of its curl that a region's reading must explain.
-const ISLAND_MARGIN: f64 = 0.15;
-/// The standard errors by which a region's seams must lead, where its curl is silent.
-const ISLAND_SEAM_SCORE: f32 = 5.0;
-/// How many times its seams' ayes must outweigh their noes.
-const ISLAND_SEAM_RATIO: f32 = 10.0;
+/// The [`lead`] from which the curl of a mesh's texels shows a reading.
+const DECISIVE: f32 = 4.5;
+/// The margins from which a score counts in full: between two directions of green, and against exchanged axes.
+/// Planks and fine grids repeat one slight accident in every block, which gives a high score but a low margin.
+const FULL_MARGINS: [f64; 2] = [0.06, 0.55];
 
-const MESH: [Witness; 2] = [Witness::Seams, Witness::Facets];
+/// By how many standard errors `reading` leaves less curl than `rival`, discounted where it is by little.
+pub(super) fn lead(tally: &Tally, reading: Reading, rival: Reading) -> f32 {
+    let is_crossed = Axes::of_reading(reading).swap != Axes::of_reading(rival).swap;
+    (tally.score(reading, rival)
+        * (tally.margin(reading, rival).abs() / FULL_MARGINS[usize::from(is_crossed)]).min(1.0)) as f32
+}
+
+/// How far the best of the other readings leads `reading`, up to [`DECISIVE`].
+fn doubt(tally: &Tally, reading: Reading) -> f32 {
+    Reading::VARIANTS.iter().map(|&other| lead(tally, other, reading)).fold(0.0, f32::max).min(DECISIVE)
+}
 
 impl Court<'_> {
-    /// The part that most of `regions` form, if they show a reading, and then those that disagree.
-    pub(super) fn readings(&self, regions: &[usize]) -> Vec<Part> {
-        let own = |&region: &usize| Some(self.part(vec![region], own_reading(&self.tallies[region])?));
-        let mut parts: Vec<_> = regions.iter().filter_map(own).collect();
-        let mut rest = regions.to_vec();
-        rest.retain(|&region| own_reading(&self.tallies[region]).is_none());
-        if let Some(reading) = curl_reading(&self.tally(&rest)) {
-            parts.push(self.part(std::mem::take(&mut rest), reading));
+    /// The part that most of `regions` form, if they show a reading. Each has at most one say in which are most,
+    /// so that one large island cannot outvote the rest.
+    pub(super) fn majority(&self, regions: &[usize]) -> Option<Part> {
+        let doubts =
+            |reading: Reading| regions.iter().map(|&region| doubt(&self.tallies[region], reading)).sum::<f32>();
+        let candidates = std::iter::once(self.rendered[regions[0]].reading()).chain(Reading::VARIANTS.iter().copied());
+        let (commonest, _) = candidates.map(|reading| (reading, doubts(reading))).min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let mut regions = regions.to_vec();
+        if regions.len() > 1 {
+            regions.retain(|&region| doubt(&self.tallies[region], commonest) < DECISIVE);
         }
-        parts.retain(|part| {
-            !self.is_acquitted(part) || {
-                rest.extend(&part.regions);
-                false
-            }
-        });
-
-        let mut camps = gathered(parts, |part| part.axes);
-        let blocks = |camp: &Vec<Part>| camp.iter().map(|part| self.tally(&part.regions).blocks).sum::<u64>();
-        camps.sort_by_key(|camp| std::cmp::Reverse(blocks(camp)));
-        let mut camps = camps.into_iter();
-        let leaders = camps.next().unwrap_or_default();
-        let mut most: Vec<_> = leaders.iter().flat_map(|part| part.regions.clone()).chain(rest).collect();
-        most.sort_unstable();
-        let by_curl = curl_reading(&self.tally(&most)).map(|reading| self.part(most.clone(), reading));
-        let main = match by_curl {
-            Some(part) => Some(part).filter(|part| !self.is_acquitted(part)),
-            None => self.mesh_reading(&most).map(|reading| self.part(most, reading)),
-        };
-        let outvoted = leaders.into_iter().filter(|_| main.is_none());
-        let dissenters: Vec<_> = outvoted.chain(camps.flatten()).map(|part| Part { dissents: true, ..part }).collect();
-        main.into_iter().chain(dissenters).collect()
+        let first = *regions.first()?;
+        let tally = self.tally(&regions);
+        let shown = self.curl_reading(&tally).or_else(|| self.mesh_reading(&regions, &tally));
+        // Planks show that their axes are exchanged, though not in which way; a turn is the one that is not assumed.
+        let exchanged = || self.against_green(&tally, Reading::Turned).filter(|_| tally.verdict().axes_swapped);
+        let (reading, grounds) = shown.or_else(exchanged)?;
+        let (axes, sign) = self.likelier(reading, first);
+        Some(Part { regions, axes, dissents: false, grounds, sign }).filter(|part| !self.is_acquitted(part))
     }
 
-    /// Takes out of `main` the regions whose seams close only when they are read otherwise.
-    pub(super) fn dissenters_by_seams(&mut self, main: &mut Part) -> Vec<Part> {
-        let mut suspects: Vec<_> = main.regions.iter().filter_map(|&region| self.by_own_seams(region)).collect();
-        // Two islands that meet only each other accuse each other, so each is heard again after the likelier.
-        suspects.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut dissenters = Vec::new();
-        for (_, suspect) in suspects {
-            if let Some((_, part)) = self.by_own_seams(suspect.regions[0]) {
-                self.settle(&part);
-                dissenters.push(part);
-            }
-        }
-        main.regions.retain(|&region| self.settled[region] == main.axes);
-        dissenters
+    fn curl_reading(&self, tally: &Tally) -> Option<(Reading, Grounds)> {
+        let reading = tally.verdict().reading?;
+        let mirror_image = (Axes::of_reading(reading) * Axes::FLIP_GREEN).reading();
+        self.against_green(tally, reading).filter(|_| self.leads(tally, reading, mirror_image))
     }
 
-    /// Another reading of a region that closes its seams and that its curl does not oppose, with its strength.
-    fn by_own_seams(&self, region: usize) -> Option<(f32, Part)> {
-        let (rival, tally) = (self.settled[region], &self.tallies[region]);
-        let heard = Axes::all().filter(|axes| axes.reading() != rival.reading()).filter_map(|axes| {
-            let curl = tally.score(axes.reading(), rival.reading()) as f32;
-            let trial = Trial { regions: &[region], settled: &self.settled, axes, rival };
-            let seams = (curl > -1.0).then(|| self.witnesses.hear(Witness::Seams, trial))?;
-            let is_shown = seams.votes.lead(ISLAND_SEAM_SCORE, ISLAND_SEAM_RATIO);
-            let part = || Part {
-                regions: vec![region],
-                axes,
-                dissents: true,
-                grounds: Grounds::Mesh(seams),
-                sign: Sign::Shown(seams),
-            };
-            is_shown.then(|| (seams.votes.score() + curl, part()))
-        });
-        heard.reduce(|best, next| if next.0 > best.0 { next } else { best })
+    /// `reading` if it leads both directions of green, and by how much.
+    fn against_green(&self, tally: &Tally, reading: Reading) -> Option<(Reading, Grounds)> {
+        let rivals = [Reading::AsIs, Reading::Flipped].into_iter().filter(|&rival| rival != reading);
+        let rival = rivals.min_by(|&a, &b| tally.curl(a).total_cmp(&tally.curl(b)))?;
+        self.leads(tally, reading, rival).then(|| (reading, Grounds::Curl(tally.score(reading, rival) as f32)))
     }
 
-    fn part(&self, regions: Vec<usize>, (reading, grounds): (Reading, Grounds)) -> Part {
-        let (axes, sign) = self.likelier(reading, regions[0]);
-        Part { regions, axes, dissents: false, grounds, sign }
-    }
-
-    /// Whether the curl accuses a part whose seams close as it is rendered, and under neither sign of that reading.
-    fn is_acquitted(&self, part: &Part) -> bool {
-        let axes = self.rendered[part.regions[0]];
-        let closes = |rival| {
-            let trial = Trial { regions: &part.regions, settled: &self.settled, axes, rival };
-            self.witnesses.hear(Witness::Seams, trial).is_decisive()
-        };
-        axes.reading() != part.axes.reading() && closes(part.axes) && closes(-part.axes)
+    /// A mesh's texels are tallied in small blocks, which are less independent than a verdict takes them to be.
+    fn leads(&self, tally: &Tally, reading: Reading, rival: Reading) -> bool {
+        self.case.layout.is_none() || lead(tally, reading, rival) >= DECISIVE
     }
 
     /// The reading that seams or facets show. It must beat its mirror images, and exchanged axes must beat all.
-    fn mesh_reading(&self, regions: &[usize]) -> Option<(Reading, Grounds)> {
-        let tally = self.tally(regions);
+    fn mesh_reading(&self, regions: &[usize], tally: &Tally) -> Option<(Reading, Grounds)> {
         let shown = |witness: Witness, axes: Axes| {
             let rivals = Axes::all().filter(|rival| rival.reading() != axes.reading() && (axes.swap || !rival.swap));
             let heard = rivals.map(|rival| {
-                let testimony = self.witnesses.hear(witness, Trial { regions, settled: &self.settled, axes, rival });
-                (testimony.is_decisive() && tally.score(axes.reading(), rival.reading()) > -2.0).then_some(testimony)
+                let testimony = self.witnesses.hear(witness, Trial::within(regions, axes, rival));
+                (testimony.is_decisive() && lead(tally, axes.reading(), rival.reading()) > -2.0).then_some(testimony)
             });
             let weakest = heard
                 .collect::<Option<Vec<_>>>()?
@@ -119,31 +80,25 @@ impl Court<'_> {
             Some((axes.reading(), Grounds::Mesh(weakest?)))
         };
         let exchanged_first = || Axes::all().filter(|axes| axes.swap).chain(Axes::all().filter(|axes| !axes.swap));
-        MESH.into_iter().find_map(|witness| exchanged_first().find_map(|axes| shown(witness, axes)))
+        [Witness::Seams, Witness::Facets]
+            .into_iter()
+            .find_map(|witness| exchanged_first().find_map(|axes| shown(witness, axes)))
     }
-}
 
-/// The reading that the curl shows, and by how much it leads its nearest rival.
-fn curl_reading(tally: &Tally) -> Option<(Reading, Grounds)> {
-    let verdict = tally.verdict();
-    // Planks show that their axes are exchanged, though not in which of the two ways.
-    let reading = verdict.reading.or(verdict.axes_swapped.then_some(Reading::Swapped))?;
-    Some((reading, Grounds::Curl(tally.score(reading, nearest_rival(tally, reading)) as f32)))
-}
+    /// Whether seams or facets clearly prefer the way a part is read to a mirror image of it.
+    pub(super) fn bears_out(&self, part: &Part) -> bool {
+        let trials =
+            [Axes::FLIP_GREEN, Axes::FLIP_RED].map(|flip| Trial::within(&part.regions, part.axes, flip * part.axes));
+        [Witness::Seams, Witness::Facets]
+            .into_iter()
+            .any(|witness| trials.iter().any(|&trial| self.witnesses.hear(witness, trial).is_clear()))
+    }
 
-/// The reading that one region shows beyond doubt.
-fn own_reading(tally: &Tally) -> Option<(Reading, Grounds)> {
-    let (reading, grounds) = curl_reading(tally)?;
-    let is_clear = tally.margin(reading, nearest_rival(tally, reading)) >= ISLAND_MARGIN;
-    (is_clear && f64::from(grounds.score()) >= ISLAND_SCORE).then_some((reading, grounds))
-}
-
-/// The reading with unexchanged axes that leaves the least curl, other than `reading`.
-fn nearest_rival(tally: &Tally, reading: Reading) -> Reading {
-    let prefers_flipped = tally.curl(Reading::Flipped) < tally.curl(Reading::AsIs);
-    if reading == Reading::AsIs || (reading != Reading::Flipped && prefers_flipped) {
-        Reading::Flipped
-    } else {
-        Reading::AsIs
+    /// Whether a part is accused although its seams close as it is rendered, and under neither sign of its reading.
+    fn is_acquitted(&self, part: &Part) -> bool {
+        let axes = self.rendered[part.regions[0]];
+        let closes =
+            |rival| self.witnesses.hear(Witness::Seams, Trial::within(&part.regions, axes, rival)).is_decisive();
+        axes.reading() != part.axes.reading() && closes(part.axes) && closes(-part.axes)
     }
 }

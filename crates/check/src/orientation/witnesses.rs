@@ -1,5 +1,6 @@
 //! What the mesh and the occlusion map say about the way a map's axes point.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use glam::Vec3;
@@ -21,17 +22,6 @@ pub(crate) enum Witness {
     Occlusion,
 }
 
-impl Witness {
-    /// The standard errors that its votes must lead by, and how many times they must outweigh the others.
-    fn bar(self) -> (f32, f32) {
-        match self {
-            Self::Seams => (4.0, 5.0),
-            Self::Facets => (6.0, 2.5),
-            Self::Occlusion => (5.0, 1.3),
-        }
-    }
-}
-
 /// One witness's votes for a hypothesis.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Testimony {
@@ -40,9 +30,23 @@ pub(crate) struct Testimony {
 }
 
 impl Testimony {
+    /// Whether it is enough to accuse a map by itself.
     pub fn is_decisive(self) -> bool {
-        let (score, ratio) = self.witness.bar();
-        self.votes.lead(score, ratio)
+        match self.witness {
+            Witness::Seams => self.votes.lead(4.0, 5.0),
+            Witness::Facets => self.votes.lead(8.0, 2.5),
+            Witness::Occlusion => false,
+        }
+    }
+
+    /// Whether it is enough to choose between two faults.
+    pub fn is_clear(self) -> bool {
+        let ratio = match self.witness {
+            Witness::Seams => 3.0,
+            Witness::Facets => 1.7,
+            Witness::Occlusion => 1.3,
+        };
+        self.votes.lead(4.5, ratio)
     }
 
     fn reversed(self) -> Self {
@@ -62,14 +66,21 @@ impl Testimony {
     }
 }
 
-/// Two ways to read some regions, while the others are read as `settled` says.
+/// Two ways to read some regions.
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'a> {
     /// In ascending order.
     pub regions: &'a [usize],
-    pub settled: &'a [Axes],
+    /// How every other region is read. Without it, seams that lead to one do not vote.
+    pub others: Option<&'a [Axes]>,
     pub axes: Axes,
     pub rival: Axes,
+}
+
+impl<'a> Trial<'a> {
+    pub fn within(regions: &'a [usize], axes: Axes, rival: Axes) -> Self {
+        Self { regions, others: None, axes, rival }
+    }
 }
 
 /// A point of a seam, with the region and the stored vector on each side.
@@ -100,14 +111,18 @@ impl<'a> Witnesses<'a> {
             regions: crossing.0.map(|side| region(&side) as usize),
             vectors: crossing.0.map(|side| texels.vector(side.index())),
         };
-        let mut stitches: Vec<_> = crossings(case.sheets, |cut| cut.ends_island).into_iter().map(stitch).collect();
+        let (sheets, probes) = if case.may_be_baked() { (case.sheets, &case.probes[..]) } else { Default::default() };
+        let mut stitches: Vec<_> = crossings(sheets, |cut| cut.ends_island).into_iter().map(stitch).collect();
         stitches.retain(|stitch| stitch.vectors.iter().any(|vector| vector.truncate().length() > LEAST_LEAN));
+        // Stacked islands would let the same texels vote many times.
+        let mut seen = HashSet::new();
+        stitches.retain(|stitch| stitch.crossing.0.map(|side| seen.insert(texels.cell(side.index()))).contains(&true));
         let mut stitches_of = vec![Vec::new(); region_count(case)];
         for (index, Stitch { regions: [first, second], .. }) in stitches.iter().enumerate() {
             stitches_of[*first].push(index);
             stitches_of[*second].extend((first != second).then_some(index));
         }
-        let facets = filed(case, facet_hints(&case.probes, texels));
+        let facets = filed(case, facet_hints(probes, texels));
         Self { case, texels, stitches, stitches_of, facets, occlusion: OnceLock::new() }
     }
 
@@ -124,29 +139,34 @@ impl<'a> Witnesses<'a> {
         Testimony { witness, votes }
     }
 
-    /// Whichever of the two readings the first decisive one of `witnesses` speaks for.
-    pub fn choose(&self, witnesses: &[Witness], trial: Trial) -> Option<(Axes, Testimony)> {
+    /// Whichever of the two readings the first of `witnesses` that `suffices` speaks for.
+    pub fn choose(
+        &self,
+        witnesses: &[Witness],
+        trial: Trial,
+        suffices: fn(Testimony) -> bool,
+    ) -> Option<(Axes, Testimony)> {
         let heard = witnesses.iter().map(|&witness| self.hear(witness, trial));
         let mut both_ways = heard.flat_map(|heard| [(trial.axes, heard), (trial.rival, heard.reversed())]);
-        both_ways.find(|(_, testimony)| testimony.is_decisive())
+        both_ways.find(|&(_, testimony)| suffices(testimony))
     }
 
     fn seam_votes(&self, trial: Trial) -> Votes {
         let is_tried = |region: usize| trial.regions.binary_search(&region).is_ok();
         let vote = |stitch: &Stitch| {
-            let gap = |axes: Axes| {
-                let read =
-                    |at: usize| if is_tried(stitch.regions[at]) { axes } else { trial.settled[stitch.regions[at]] };
-                stitch.crossing.gap(|at, side| side.spot.own.decode(read(at).apply(stitch.vectors[at])))
+            let read = |region: usize, axes| if is_tried(region) { Some(axes) } else { Some(trial.others?[region]) };
+            let opening = |axes: Axes| {
+                let axes = [read(stitch.regions[0], axes)?, read(stitch.regions[1], axes)?];
+                Some(stitch.crossing.opening(|at, side| side.spot.own.decode(axes[at].apply(stitch.vectors[at]))))
             };
-            Crossing::vote(gap(trial.axes), gap(trial.rival))
+            Some(Crossing::vote(opening(trial.axes)?, opening(trial.rival)?))
         };
         // A stitch between two tried regions is counted for the first alone.
         let own = |region: usize| {
             let stitches = self.stitches_of[region].iter().map(|&index| &self.stitches[index]);
             stitches.filter(move |stitch| stitch.regions[0] == region || !is_tried(stitch.regions[0]))
         };
-        trial.regions.iter().flat_map(|&region| own(region)).map(vote).sum()
+        trial.regions.iter().flat_map(|&region| own(region)).filter_map(vote).sum()
     }
 
     fn gather_occlusion(&self) -> Vec<Vec<Hint>> {
@@ -173,7 +193,8 @@ pub(super) fn region_count(case: &Case) -> usize {
 }
 
 fn filed(case: &Case, hints: Vec<Hint>) -> Vec<Vec<Hint>> {
-    let mut files = vec![Vec::new(); region_count(case)];
-    hints.into_iter().for_each(|hint| files[case.region_at(hint.index)].push(hint));
+    let (mut files, mut seen) = (vec![Vec::new(); region_count(case)], HashSet::new());
+    let distinct = hints.into_iter().filter(|hint| seen.insert(case.texels.cell(hint.index)));
+    distinct.for_each(|hint| files[case.region_at(hint.index)].push(hint));
     files
 }

@@ -30,8 +30,8 @@ pub(crate) enum Step {
     Normalize,
     /// Expresses the map in MikkTSpace tangents in place of the stored ones.
     ToMikkTSpace,
-    /// Fills the texels whose region is 0.
-    Pad(Arc<Vec<u32>>),
+    /// Fills every texel but these.
+    Pad(Arc<Vec<bool>>),
     /// Gives these objects MikkTSpace tangents.
     Tangents(Vec<usize>),
     PositiveStrength,
@@ -125,12 +125,9 @@ fn regenerate(scene: &mut Scene, objects: &[usize]) {
 pub(crate) fn can_convert(case: &Case) -> bool {
     let (Some(first), Some(layout)) = (case.sheets.first(), case.layout) else { return false };
     let placing = |texture: &tangentry_scene::Texture| (texture.uv_set, texture.image_from_uv);
-    let laid: f32 =
-        case.sheets.iter().flat_map(|sheet| (0..sheet.areas.len()).map(|triangle| sheet.texel_area(triangle))).sum();
-    let covered = layout.regions.iter().filter(|&&region| region != 0).count() as f32;
     case.sheets.iter().all(|sheet| placing(&sheet.texture) == placing(&first.texture))
         && first.texture.texel_turn().abs_diff_eq(Mat2::IDENTITY, 1e-3)
-        && laid < 1.05 * covered
+        && layout.layers < 1.05
 }
 
 impl Finding {

@@ -32,9 +32,7 @@ impl Repair {
                     image =
                         convert(&packing.unpack(&image), Basis::new(&stored, tangent), Basis::new(&generated, tangent));
                 }
-                Step::Pad(regions) => {
-                    pad(&mut image, &regions.iter().map(|&region| region != 0).collect::<Vec<_>>(), None)
-                }
+                Step::Pad(kept) => pad(&mut image, kept, None),
                 Step::Tangents(_) | Step::PositiveStrength => {}
             }
         }

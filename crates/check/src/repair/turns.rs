@@ -20,11 +20,11 @@ pub(crate) enum Turns {
 
 impl Turns {
     /// The turns that give each region its axes, or `None` if nothing would change. A region without any is left
-    /// alone, unless the others agree and `speak_for_all`.
-    pub fn new(by_region: Vec<Option<Axes>>, layout: Option<&Layout>, speak_for_all: bool) -> Option<Self> {
+    /// alone, unless all the others agree.
+    pub fn new(by_region: Vec<Option<Axes>>, layout: Option<&Layout>) -> Option<Self> {
         let mut known = by_region.iter().flatten().copied();
         let first = known.clone().find(|&axes| axes != Axes::SAME)?;
-        Some(match layout.filter(|_| !(speak_for_all && known.all(|axes| axes == first))) {
+        Some(match layout.filter(|_| known.any(|axes| axes != first)) {
             Some(layout) => {
                 Self::ByRegion(by_region.into_iter().map(Option::unwrap_or_default).collect(), layout.regions.clone())
             }

@@ -4,6 +4,7 @@ use tangentry_maps::Green;
 use tangentry_maps::evidence::Reading;
 use tangentry_maps::names::green_of;
 
+use super::inverted::LEAST_SHARE;
 use super::plan::Plan;
 use crate::axes::Axes;
 use crate::case::Case;
@@ -37,7 +38,7 @@ fn of_main(case: &Case, orientation: &Orientation, part: &Part, plan: &Plan) -> 
             && plan.fault(sheet, triangle) != Some(Axes::SAME)
     };
     let (mut place, share) = if case.layout.is_some() { case.part(is_wrong) } else { (case.place.clone(), 1.0) };
-    if share == 0.0 {
+    if share < LEAST_SHARE {
         return Vec::new();
     }
     place.islands.clear();
@@ -109,7 +110,7 @@ fn of_dissenters(case: &Case, parts: &[&Part], usual: Axes, plan: &Plan) -> Opti
     let mut leaders: Vec<_> = parts.iter().map(|part| part.regions[0]).collect();
     leaders.sort_unstable();
     let (place, _) = case.part(|sheet, triangle| {
-        plan.part(sheet, triangle).is_some_and(|part| leaders.binary_search(&part.regions[0]).is_ok())
+        plan.part(sheet, triangle).is_some_and(|part| part.dissents && leaders.binary_search(&part.regions[0]).is_ok())
     });
     let (fault, islands) = (parts[0].axes * usual.inverse(), counted(place.islands.len().max(1), "UV island"));
     let (code, message, advice) = match fault.swap {

@@ -1,7 +1,7 @@
 //! What a map holds: other data, a colour curve, vectors of the wrong length, or data packed beside them.
 
 use tangentry_maps::evidence::Kind;
-use tangentry_maps::names::says_normal_map;
+use tangentry_maps::names::{green_of, says_normal_map};
 use tangentry_maps::{Curve, Packing};
 
 use super::files::nothing_examined;
@@ -11,6 +11,8 @@ use crate::{Code, Finding, Severity};
 
 /// A median error of length that no compression explains.
 const LENGTH_ERROR: f32 = 0.05;
+/// A length that compression does not give to a tenth of the vectors.
+const TOO_LONG: f32 = 1.12;
 /// The median error of length, and the mean lean, within which colours are unlikely to fall by chance.
 const CONVINCING: (f32, f32) = (0.02, 0.05);
 
@@ -25,8 +27,10 @@ pub(super) fn other_data(case: &Case, is_loose: bool) -> Option<Finding> {
     if is_loose && !says_normal_map(case.name()) && depth.is_none() {
         return Some(nothing_examined(&format!("it holds {holds}")));
     }
+    // `button_normal.png` is a colour picture, and rightly so.
+    let severity = if is_loose && green_of(case.name()).is_none() { Severity::Warning } else { Severity::Error };
     let message = format!("it holds {holds}, where normals should be");
-    let finding = Finding::new(Code::NotANormalMap, Severity::Error, case.place.clone(), message).because(evidence);
+    let finding = Finding::new(Code::NotANormalMap, severity, case.place.clone(), message).because(evidence);
     Some(match (case.survey.kind, depth) {
         (_, Some(depth)) => {
             finding.advise("Make normals from the heights.").repaired_by(case.repair([Step::FromHeights(depth)]))
@@ -62,14 +66,21 @@ fn curve(case: &Case) -> Option<Finding> {
 }
 
 fn lengths(case: &Case) -> Option<Finding> {
-    let error = case.survey.length_error;
-    (case.survey.packing.stores_z() && error > LENGTH_ERROR).then(|| {
-        let message = "the vectors are not of unit length, so shaders that rebuild z see another relief";
-        Finding::new(Code::NotNormalized, Severity::Warning, case.place.clone(), message)
-            .because(format!("half of the lengths are over {:.0}% from 1", 100.0 * error))
-            .advise("Normalise the vectors.")
-            .repaired_by(case.repair([Step::Normalize]))
-    })
+    let [short, long] = case.survey.length_range;
+    if !case.survey.packing.stores_z() || (case.survey.length_error <= LENGTH_ERROR && long <= TOO_LONG) {
+        return None;
+    }
+    // Averaging shortens vectors where they differ, and leaves them whole where they agree.
+    let was_shrunk = (0.9..=TOO_LONG).contains(&long) && short < long - 0.08 && short + long < 2.0;
+    let (severity, message) = match was_shrunk {
+        true => (Severity::Note, "the vectors are short where the relief is fine, as when a map has been shrunk"),
+        false => {
+            (Severity::Warning, "the vectors are not of unit length, so shaders that rebuild z see another relief")
+        }
+    };
+    let finding = Finding::new(Code::NotNormalized, severity, case.place.clone(), message)
+        .because(format!("four fifths of the lengths are from {short:.2} to {long:.2}"));
+    Some(finding.advise("Normalise the vectors.").repaired_by(case.repair([Step::Normalize])))
 }
 
 fn packed(case: &Case) -> Option<Finding> {

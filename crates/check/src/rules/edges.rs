@@ -1,6 +1,7 @@
 //! Lines that will show along edges: hard edges that the UVs are not cut at, and borders without padding.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use glam::Vec3;
 
@@ -21,6 +22,8 @@ const OUTSIDE: [f32; 2] = [1.5, 2.5];
 const STEP: f32 = 10.0;
 /// The share of the leaning borders that must have no padding.
 const UNPADDED_SHARE: f32 = 0.5;
+/// The share of all borders from which the lines are more than a note.
+const PLAIN_SHARE: f32 = 0.3;
 
 pub(super) fn findings(case: &Case, plan: &Plan) -> impl Iterator<Item = Finding> {
     [hard_edges(case, plan), padding(case)].into_iter().flatten()
@@ -28,6 +31,9 @@ pub(super) fn findings(case: &Case, plan: &Plan) -> impl Iterator<Item = Finding
 
 /// A hard edge harms only where the map rounds it off: the texels then jump, and filtering blends across the jump.
 fn hard_edges(case: &Case, plan: &Plan) -> Option<Finding> {
+    if !case.may_be_baked() {
+        return None;
+    }
     let texel = |side: &Side| plan.axes(side.sheet, side.triangle).apply(case.texels.vector(side.index()));
     let bend = |crossing: &Crossing| crossing.gap(|_, side| side.spot.own.normal());
     let is_rounded = |crossing: &Crossing| {
@@ -38,7 +44,7 @@ fn hard_edges(case: &Case, plan: &Plan) -> Option<Finding> {
     points.retain(|crossing| bend(crossing) > HARD);
     let sharp = points.len();
     points.retain(is_rounded);
-    // A tiling map rounds a few points of any edge by chance.
+    // Any map rounds a few points of any edge by chance.
     (points.len() >= LEAST_POINTS.max(sharp / 5)).then(|| {
         let place = place_of(case, points.iter().flat_map(|crossing| &crossing.0));
         let message = "hard edges are baked round but the UVs are not cut along them, so a line shows on each";
@@ -57,20 +63,23 @@ fn padding(case: &Case) -> Option<Finding> {
         !is_background(side.index()) && (degrees(texel, background) > STEP || background.length() < 0.5)
     };
     let outside = |side: &Side| OUTSIDE.map(|distance| side.index_at(-distance));
+    // Unused texels that hold other normals may be a hidden mesh's, or the only ones of a tiny island.
+    let is_relief = |texel: Vec3| texel.distance(background) > 0.25 && (texel.length() - 1.0).abs() < 0.1;
+    let is_kept = |index: usize| layout.regions[index] != 0 || is_relief(case.texels.vector(index));
     let mut sides = edge_sides(case.sheets);
-    sides.retain(|side| outside(side).iter().all(|&index| layout.regions[index] == 0) && stands_out(side));
+    sides.retain(|side| outside(side).iter().all(|&index| layout.regions[index] == 0));
     let exposed = sides.len();
+    sides.retain(stands_out);
+    let differing = sides.len();
     sides.retain(|side| is_background(outside(side)[1]));
-    let share = sides.len() as f32 / exposed.max(1) as f32;
-    (sides.len() >= LEAST_POINTS && share >= UNPADDED_SHARE).then(|| {
+    (sides.len() >= LEAST_POINTS && sides.len() as f32 >= UNPADDED_SHARE * differing as f32).then(|| {
+        let share = sides.len() as f32 / exposed as f32;
+        let severity = if share >= PLAIN_SHARE { Severity::Warning } else { Severity::Note };
         let message = "the background starts right at the islands' borders, so lines show along seams in the mips";
-        Finding::new(Code::ThinPadding, Severity::Warning, place_of(case, sides.iter()), message)
-            .because(format!(
-                "{} of the borders that differ from it have under three texels of padding",
-                percent(share)
-            ))
+        Finding::new(Code::ThinPadding, severity, place_of(case, sides.iter()), message)
+            .because(format!("{} of the borders differ from it and have under three texels of padding", percent(share)))
             .advise("Pad the islands.")
-            .repaired_by(case.repair([Step::Pad(layout.regions.clone())]))
+            .repaired_by(case.repair([Step::Pad(Arc::new((0..layout.regions.len()).map(is_kept).collect()))]))
     })
 }
 

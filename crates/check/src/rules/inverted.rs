@@ -8,7 +8,7 @@ use crate::words::percent;
 use crate::{Code, Finding, Severity};
 
 /// The least share of the surface that is reported. Below it lie the slivers that fold over in most layouts.
-const LEAST_SHARE: f32 = 0.005;
+pub(super) const LEAST_SHARE: f32 = 0.005;
 
 /// What inverted tangents do to the picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,11 +32,12 @@ pub(super) fn findings(case: &Case, plan: &Plan) -> Vec<Finding> {
 
 fn finding(case: &Case, plan: &Plan, effect: Effect) -> Option<Finding> {
     let effect_at = |sheet: &Sheet, triangle| match plan.fault(sheet, triangle) {
-        None => Effect::Unknown,
-        Some(Axes::SAME) => Effect::Cancels,
-        Some(_) => Effect::Harms,
+        _ if plan.part(sheet, triangle).is_some_and(|part| part.dissents) => None,
+        None => Some(Effect::Unknown),
+        Some(Axes::SAME) => Some(Effect::Cancels),
+        Some(_) => Some(Effect::Harms),
     };
-    let chosen = |sheet: &Sheet, triangle| sheet.is_inverted(triangle) && effect_at(sheet, triangle) == effect;
+    let chosen = |sheet: &Sheet, triangle| sheet.is_inverted(triangle) && effect_at(sheet, triangle) == Some(effect);
     let (place, share) = case.part(chosen);
     let probe =
         case.probes.iter().find(|probe| chosen(probe.sheet, probe.triangle)).filter(|_| share >= LEAST_SHARE)?;

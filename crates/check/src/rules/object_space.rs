@@ -2,8 +2,8 @@
 
 use glam::{Mat3, Vec2, Vec3};
 use tangentry_maps::evidence::Kind;
-use tangentry_maps::names::says_normal_map;
 
+use super::content::vouches_for_itself;
 use super::files::nothing_examined;
 use crate::case::Case;
 use crate::repair::{Step, can_convert};
@@ -22,8 +22,8 @@ pub(super) fn finding(case: &Case, is_loose: bool) -> Option<Finding> {
     if fit.is_none() && !looks_it {
         return None;
     }
-    if is_loose && !says_normal_map(case.name()) {
-        return Some(nothing_examined("it holds object-space normals, or colours that look like them"));
+    if is_loose && !vouches_for_itself(case) {
+        return Some(nothing_examined("neither its pixels nor its name show it to be a normal map"));
     }
     if fit.is_none() && case.survey.mean[2] < FACES_IN {
         let finding = Finding::new(

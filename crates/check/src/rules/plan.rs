@@ -7,7 +7,7 @@ use crate::Finding;
 use crate::axes::Axes;
 use crate::case::Case;
 use crate::mesh::Sheet;
-use crate::orientation::{Grounds, Orientation, Part, Sign};
+use crate::orientation::{Grounds, Leads, Orientation, Part, Sign};
 use crate::repair::{Repair, Step, Turns};
 
 /// What is known of each island, and the repair.
@@ -21,7 +21,10 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(case: &'a Case<'a>, orientation: &'a Orientation) -> Self {
         let mut plan = Self { case, by_region: orientation.by_region(case), repair: Repair::default() };
-        if !orientation.parts.iter().any(|part| !part.dissents && matches!(part.sign, Sign::Open)) {
+        let is_open = orientation.parts.iter().any(|part| !part.dissents && matches!(part.sign, Sign::Open));
+        // Without a majority, dissenters were judged through the strength and the tangents, which must then stay.
+        let is_plain = !case.is_negated && case.probes.iter().all(|probe| !probe.sheet.is_inverted(probe.triangle));
+        if !is_open && (is_plain || orientation.parts.first().is_some_and(|part| !part.dissents)) {
             plan.repair = case.repair(plan.steps(orientation));
         }
         plan
@@ -32,17 +35,20 @@ impl<'a> Plan<'a> {
         if let Some(turn) = orientation.picture {
             return vec![Step::TurnPicture(turn)];
         }
-        let turn = |part: &Option<&Part>| {
-            part.map(|part| if matches!(part.sign, Sign::Open) { Axes::SAME } else { wanted * part.axes })
+        // What is not known follows the rest of the map, if most of that is.
+        let has_majority = orientation.parts.iter().any(|part| !part.dissents);
+        let turn = |part: &Option<&Part>| match part {
+            Some(part) if !matches!(part.sign, Sign::Open) => Some(wanted * part.axes),
+            None if has_majority => None,
+            _ => Some(Axes::SAME),
         };
-        let has_main = orientation.parts.iter().any(|part| !part.dissents);
-        let turns = Turns::new(self.by_region.iter().map(turn).collect(), case.layout, has_main);
+        let turns = Turns::new(self.by_region.iter().map(turn).collect(), case.layout);
         let is_judged = |sheet: &Sheet, triangle| sheet.is_inverted(triangle) && self.part(sheet, triangle).is_some();
         let inverted =
             case.sheets.iter().filter(|sheet| (0..sheet.areas.len()).any(|triangle| is_judged(sheet, triangle)));
         let inverted: Vec<_> = inverted.flat_map(|sheet| sheet.objects.clone()).collect();
         let tangents = (!inverted.is_empty()).then_some(Step::Tangents(inverted));
-        let strength = (case.is_negated && has_main).then_some(Step::PositiveStrength);
+        let strength = (case.is_negated && has_majority).then_some(Step::PositiveStrength);
         [turns.map(Step::Turn), tangents, strength].into_iter().flatten().collect()
     }
 
@@ -72,14 +78,22 @@ impl<'a> Plan<'a> {
                 format!("its slopes form a surface only once that is undone, by {score:.0} standard errors")
             }
             Grounds::Mesh(testimony) => testimony.words(),
+            Grounds::Summed(Leads(leads)) => {
+                let [curl, seams, facets] = leads.map(|lead| lead.round() as i32);
+                format!(
+                    "read so, its slopes fit better by {curl} standard errors, its seams by {seams} and its facets by {facets}"
+                )
+            }
         };
         if let (Grounds::Curl(_), Sign::Shown(testimony)) = (surest.grounds, surest.sign) {
             evidence = format!("{evidence}; {}", testimony.words());
         }
         let finding = Finding { confidence: confidence(surest), evidence, ..finding };
         if parts.iter().any(|part| matches!(part.sign, Sign::Open)) {
-            return finding
-                .advise("Nothing shows which way it was turned. Say so with --turned left or --turned right.");
+            return finding.advise(match surest.dissents {
+                true => "Nothing shows how to turn them back, so bake those islands again.",
+                false => "Nothing shows which way it was turned. Say so with --turned left or --turned right, or exchange the axes with `tangentry map convert`.",
+            });
         }
         let is_assumed = parts.iter().any(|part| matches!(part.sign, Sign::Assumed));
         Finding { assumed: is_assumed.then(|| assumption(fault).into()), ..finding.repaired_by(self.repair.clone()) }

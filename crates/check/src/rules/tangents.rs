@@ -1,16 +1,14 @@
 //! Tangents that are missing, broken, or not MikkTSpace's.
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 
 use super::plan::Plan;
 use crate::case::{Case, mean};
-use crate::mesh::{Basis, Crossing, Probe, Sheet, Spot, Votes, crossings, degrees};
+use crate::mesh::{Basis, Crossing, Defect, Probe, Sheet, Spot, Votes, crossings, degrees};
 use crate::repair::{Repair, Step, can_convert};
 use crate::words::{counted, percent};
 use crate::{Code, Finding, Place, Severity};
 
-/// The sine of the least angle between a tangent and its normal.
-const LEAST_SINE: f32 = 0.01;
 /// The share of the surface from which broken tangents are plain to see.
 const VISIBLE_SHARE: f32 = 0.02;
 /// The degrees by which a frame must differ from MikkTSpace's to count, and the share of the map that must.
@@ -36,40 +34,25 @@ fn missing(case: &Case) -> Option<Finding> {
     )
 }
 
-/// What is wrong with the stored tangents of a triangle that could have good ones.
-fn defect(sheet: &Sheet, triangle: usize) -> Option<&'static str> {
-    if sheet.mesh.tangents.is_empty() || sheet.areas[triangle] == 0.0 {
-        return None;
-    }
-    let vertices = sheet.mesh.triangles()[triangle].map(|vertex| vertex as usize);
-    let tangents = vertices.map(|vertex| Vec4::from(sheet.mesh.tangents[vertex]));
-    let is_along_normal = |at: usize| {
-        let (tangent, normal) = (tangents[at].truncate(), Vec3::from(sheet.mesh.normals[vertices[at]]));
-        tangent.cross(normal).length_squared() < LEAST_SINE.powi(2) * tangent.length_squared() * normal.length_squared()
-    };
-    let defect = if !tangents.iter().all(|tangent| tangent.is_finite()) {
-        "not finite"
-    } else if tangents.iter().any(|tangent| tangent.truncate().length_squared() < 1e-8 || tangent.w == 0.0) {
-        "zero"
-    } else if (0..3).any(is_along_normal) {
-        "along the normal"
-    } else {
-        tangents.iter().any(|tangent| tangent.w * tangents[0].w < 0.0).then_some("of mixed w")?
-    };
-    (sheet.texel_area(triangle) > 0.0).then_some(defect)
-}
-
 fn broken(case: &Case, plan: &Plan) -> Option<Finding> {
     let triangles = case.sheets.iter().flat_map(|sheet| (0..sheet.areas.len()).map(move |triangle| (sheet, triangle)));
-    let mut kinds: Vec<_> = triangles.filter_map(|(sheet, triangle)| defect(sheet, triangle)).collect();
+    let mut kinds: Vec<_> = triangles.filter_map(|(sheet, triangle)| sheet.defect(triangle)).collect();
     let count = Some(kinds.len()).filter(|&count| count > 0)?;
     kinds.sort_unstable();
     kinds.dedup();
-    let is_broken = |sheet: &Sheet, triangle| defect(sheet, triangle).is_some();
+    let is_broken = |sheet: &Sheet, triangle| sheet.defect(triangle).is_some();
     let (place, share) = case.part(is_broken);
-    let severity =
-        if share >= VISIBLE_SHARE && case.shows_relief(is_broken) { Severity::Error } else { Severity::Warning };
-    let message = format!("the stored tangents of {} are {}", counted(count, "triangle"), kinds.join(" or "));
+    let severity = match share >= VISIBLE_SHARE {
+        true if case.shows_relief(is_broken) => Severity::Error,
+        // MikkTSpace itself leaves a few such triangles where a layout folds over.
+        false if kinds == [Defect::MixedW] => Severity::Note,
+        _ => Severity::Warning,
+    };
+    let message = format!(
+        "the stored tangents of {} are {}",
+        counted(count, "triangle"),
+        kinds.iter().map(Defect::to_string).collect::<Vec<_>>().join(" or ")
+    );
     let repair = regenerated(case, plan, &place);
     let finding = Finding::new(Code::BadTangents, severity, place, message);
     Some(
@@ -88,8 +71,7 @@ fn not_mikktspace(case: &Case, plan: &Plan) -> Option<Finding> {
             .any(|&axis| spot.own.decode(axis).dot(spot.mikk.decode(axis)) < DIFFERENT.0.to_radians().cos())
     };
     let stored = case.probes.iter().filter(|probe| !probe.sheet.mesh.tangents.is_empty());
-    let probes: Vec<_> =
-        stored.filter(|probe| differs(&probe.spot) && defect(probe.sheet, probe.triangle).is_none()).collect();
+    let probes: Vec<_> = stored.filter(|probe| differs(&probe.spot)).collect();
     let share = probes.len() as f32 / case.probes.len().max(1) as f32;
     if share < DIFFERENT.1 {
         return None;
@@ -138,7 +120,7 @@ fn not_mikktspace(case: &Case, plan: &Plan) -> Option<Finding> {
 fn seam_votes(case: &Case, plan: &Plan) -> Votes {
     let vote = |crossing: Crossing| {
         let gap = |basis: fn(&Spot) -> Basis| {
-            crossing.gap(|_, side| {
+            crossing.opening(|_, side| {
                 basis(&side.spot).decode(plan.axes(side.sheet, side.triangle).apply(case.texels.vector(side.index())))
             })
         };

@@ -13,8 +13,10 @@ use crate::{Image, Packing};
 
 /// The texels across and down that one task takes; they stay in a core's cache.
 const TILE: [usize; 2] = [256, 64];
-/// The side of a block in texels.
+/// The side of a block in texels, for a whole map.
 const BLOCK: usize = 16;
+/// The most texels in a map whose labelled parts are tallied in blocks of 4 by 4, rather than 8 by 8.
+const SMALL_MAP: usize = 1 << 21;
 /// The weight of each scale, finest first. Coarse scales see through compression but have few cells.
 const WEIGHTS: [f32; 4] = [1.0, 1.0, 0.6, 0.3];
 /// A squared change of slope about that of one 8-bit step. Smaller changes hardly count.
@@ -24,7 +26,7 @@ const OUTSIDE_DISC: f32 = 1.3;
 
 /// The curl test on a whole tangent-space map. It reads scattered parts, and stops once they settle the verdict.
 pub fn curl(image: &Image, packing: Packing) -> Tally {
-    let map = Map { image, packing, labels: None };
+    let map = Map { image, packing, labels: None, block: BLOCK };
     let mut corners = map.tile_corners();
     corners.sort_by_key(|&[x, y]| ((x / TILE[0] * 0x1_0001 + y / TILE[1]) as u32).wrapping_mul(0x9E37_79B1));
     let (mut tally, mut done) = (Tally::default(), 0);
@@ -39,14 +41,14 @@ pub fn curl(image: &Image, packing: Packing) -> Tally {
 /// The curl test on each labelled part of a tangent-space map, such as its UV islands.
 ///
 /// `labels` has one number for each texel, row by row; 0 leaves the texel out. The result is indexed by label.
-/// A block that holds several labels votes for its commonest alone.
+/// Parts may be small, so blocks are smaller than in [`curl`]; one that holds several labels votes for its commonest alone.
 ///
 /// # Panics
 ///
 /// If `labels` is not as large as the image.
 pub fn curl_by_label(image: &Image, packing: Packing, labels: &[u32]) -> Vec<Tally> {
     assert_eq!(labels.len(), image.width * image.height, "one label for each texel");
-    let map = Map { image, packing, labels: Some(labels) };
+    let map = Map { image, packing, labels: Some(labels), block: if labels.len() <= SMALL_MAP { 4 } else { 8 } };
     let mut tallies = vec![Tally::default(); 1 + labels.iter().copied().max().unwrap_or(0) as usize];
     map.measure(&map.tile_corners()).iter().for_each(|(label, part)| tallies[*label as usize] += part);
     tallies
@@ -56,6 +58,7 @@ struct Map<'a> {
     image: &'a Image,
     packing: Packing,
     labels: Option<&'a [u32]>,
+    block: usize,
 }
 
 impl Map<'_> {
@@ -69,7 +72,7 @@ impl Map<'_> {
         let scratch = || (Row::default(), [0, 1, 2, 3].map(Slopes::new));
         let tiles = corners.par_iter().with_min_len(4).map_init(scratch, |(row, scales), &corner| {
             self.load(corner, row, &mut scales[0]);
-            tally_tile(scales)
+            tally_tile(scales, self.block)
         });
         tiles.collect::<Vec<_>>().concat()
     }
@@ -131,10 +134,9 @@ impl Slopes {
     }
 
     /// The commonest label of a block, by a sample of it.
-    fn owner(&self, column: usize, row: usize) -> u32 {
-        let corner = (row * TILE[0] + column) * BLOCK;
-        let sample: [u32; 9] =
-            std::array::from_fn(|at| self.labels[corner + (1 + at / 3 * 6) * TILE[0] + 1 + at % 3 * 6]);
+    fn owner(&self, column: usize, row: usize, block: usize) -> u32 {
+        let (corner, step) = ((row * TILE[0] + column) * block, (block - 1) / 2);
+        let sample: [u32; 9] = std::array::from_fn(|at| self.labels[corner + (at / 3 * TILE[0] + at % 3) * step]);
         if sample == [sample[0]; 9] {
             return sample[0];
         }
@@ -144,7 +146,7 @@ impl Slopes {
 
     /// Adds this scale's curls to those of a row of blocks.
     fn vote(&self, block_row: usize, owners: &[u32], blocks: &mut [[f32; 4]]) {
-        let (width, side) = (self.width(), BLOCK >> self.scale);
+        let (width, side) = (self.width(), self.width() / owners.len());
         let mut wanted = [0; TILE[0]];
         wanted.chunks_mut(side).zip(owners).for_each(|(columns, &owner)| columns.fill(owner));
         wanted[width - 1] = 0;
@@ -195,16 +197,19 @@ fn halve<T: Copy>(fine: &[T], coarse: &mut [T], width: usize, merge: impl Fn([T;
     }
 }
 
-fn tally_tile(scales: &mut [Slopes; 4]) -> Vec<(u32, Tally)> {
+fn tally_tile(scales: &mut [Slopes; 4], block: usize) -> Vec<(u32, Tally)> {
     for scale in 1..scales.len() {
         let (finer, coarser) = scales.split_at_mut(scale);
         coarser[0].shrink(&finer[scale - 1]);
     }
     let mut tallies: Vec<(u32, Tally)> = Vec::new();
-    for row in 0..TILE[1] / BLOCK {
-        let owners: [u32; TILE[0] / BLOCK] = std::array::from_fn(|column| scales[0].owner(column, row));
-        let mut blocks = [[0.0; 4]; TILE[0] / BLOCK];
-        scales.iter().for_each(|slopes| slopes.vote(row, &owners, &mut blocks));
+    for row in 0..TILE[1] / block {
+        let owners: Vec<_> = (0..TILE[0] / block).map(|column| scales[0].owner(column, row, block)).collect();
+        let mut blocks = vec![[0.0; 4]; owners.len()];
+        scales
+            .iter()
+            .filter(|slopes| block >> slopes.scale > 0)
+            .for_each(|slopes| slopes.vote(row, &owners, &mut blocks));
         for (owner, block) in owners.into_iter().zip(blocks).filter(|&(owner, _)| owner != 0) {
             let index = tallies.iter().position(|&(label, _)| label == owner).unwrap_or_else(|| {
                 tallies.push((owner, Tally::default()));

@@ -38,6 +38,8 @@ pub struct Survey {
     pub alpha_holds_data: bool,
     /// The median of how far the vectors' lengths are from 1.
     pub length_error: f32,
+    /// The lengths that a tenth of the vectors lie below, and above.
+    pub length_range: [f32; 2],
     /// The share of the vectors that point below the surface.
     pub below_surface: f32,
     /// The mean angle between the vectors and +z, in degrees.
@@ -89,6 +91,7 @@ impl Survey {
             curve: vectors.curve,
             alpha_holds_data: has_alpha && !vectors.packing.uses_alpha(),
             length_error: vectors.length_error(),
+            length_range: [0.1, 0.9].map(|share| quantile(&mut vectors.lengths().collect::<Vec<_>>(), share)),
             below_surface: vectors.below_surface(),
             mean_tilt: vectors.average(|[x, y, z]| (x * x + y * y).sqrt().atan2(z)).to_degrees(),
             mean: [0, 1, 2].map(|axis| vectors.average(|vector| vector[axis])),
@@ -121,11 +124,12 @@ impl Vectors {
         self.all.iter().map(|&vector| of(vector)).sum::<f32>() / self.all.len().max(1) as f32
     }
 
+    fn lengths(&self) -> impl Iterator<Item = f32> {
+        self.all.iter().map(|[x, y, z]| (x * x + y * y + z * z).sqrt())
+    }
+
     fn length_error(&self) -> f32 {
-        quantile(
-            &mut self.all.iter().map(|[x, y, z]| ((x * x + y * y + z * z).sqrt() - 1.0).abs()).collect::<Vec<_>>(),
-            0.5,
-        )
+        quantile(&mut self.lengths().map(|length| (length - 1.0).abs()).collect::<Vec<_>>(), 0.5)
     }
 
     fn below_surface(&self) -> f32 {

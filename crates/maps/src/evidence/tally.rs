@@ -31,7 +31,7 @@ named! {
 /// The curl that each [`Reading`] leaves in some part of a map. Tallies of separate parts add up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
-    /// Blocks of 16 by 16 texels that had any relief.
+    /// Blocks of texels that had any relief.
     pub blocks: u64,
     curl: [f64; 4],
     /// For each two readings, the sum over blocks of the square of their difference.

@@ -86,14 +86,13 @@ fn selector() -> impl TypedValueParser<Value = Selector> {
 pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
     claim(&args)?;
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default();
-    let batch = Batch { exclude: args.exclude.clone(), baseline };
+    let batch = Batch { exclude: args.exclude.clone(), baseline, accept_all: args.write_baseline.is_some() };
     let (mut page, mut accepted) = (Page::default(), Baseline::default());
     let summary = console.with_progress(|progress| {
         let options = args.judging.options(console, progress);
-        let summary = check_paths(&args.paths, &options, &batch, |mut report| {
+        let summary = check_paths(&args.paths, &options, &batch, |report| {
             if args.write_baseline.is_some() {
                 accepted.add(&report);
-                accepted.accept(&mut report);
             }
             print(&report, args.paths.contains(&report.path), console);
             if args.html.is_some() {
