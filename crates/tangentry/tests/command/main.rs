@@ -1,6 +1,7 @@
 //! Tests of the command, one module for each subcommand.
 
 mod bake;
+mod check;
 mod demo;
 mod demo_lighting;
 mod help;

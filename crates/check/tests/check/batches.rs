@@ -1,0 +1,97 @@
+//! Folders, excludes, baselines and the page.
+
+use std::fs;
+use std::path::Path;
+
+use tangentry_check::{Baseline, Batch, CheckOptions, Code, Page, Report, Selector, Summary, check_paths};
+use tangentry_maps::write;
+
+use crate::files::saved;
+use crate::planting::faults::{Fault, islands, plant_in_island};
+use crate::{BALL, CRATE, hills};
+
+fn run(folder: &Path, options: &CheckOptions, batch: &Batch) -> (Summary, Vec<Report>) {
+    let mut reports = Vec::new();
+    (check_paths(&[folder.into()], options, batch, |report| reports.push(report)).unwrap(), reports)
+}
+
+fn fill(folder: &Path) {
+    write(&folder.join("a.png"), &hills()).unwrap();
+    fs::write(folder.join("b.glb"), "glTF").unwrap();
+    fs::write(folder.join("notes.txt"), "").unwrap();
+    saved(&Fault::Green.plant(&CRATE), folder.join("props/old/c.GLB"));
+    saved(&Fault::InvertedBoth.plant(&CRATE), folder.join("props/d.glb"));
+}
+
+#[test]
+fn a_broken_file_stops_nothing_and_flags_set_what_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    fill(folder.path());
+    let (summary, reports) = run(folder.path(), &CheckOptions::default(), &Batch::default());
+    let names: Vec<_> = reports.iter().map(|report| report.path.file_name().unwrap()).collect();
+    assert_eq!(names, ["a.png", "b.glb", "d.glb", "c.GLB"]);
+    assert_eq!(summary, Summary { files: 4, maps: 3, errors: 2, warnings: 1, unreadable: 1, ..Summary::default() });
+
+    let allow = [Code::Unreadable, Code::GreenFlipped].map(Selector::Code).into();
+    let (summary, _) = run(
+        folder.path(),
+        &CheckOptions { allow, deny: vec![Selector::Warnings], ..CheckOptions::default() },
+        &Batch::default(),
+    );
+    assert_eq!(summary, Summary { files: 4, maps: 3, errors: 1, notes: 2, ..Summary::default() });
+    for (pattern, left) in
+        [("old", 3), ("props/", 2), ("*.glb", 1), ("props/*.glb", 3), ("props\\**\\c.*", 3), ("rop", 4)]
+    {
+        let batch = Batch { exclude: vec![pattern.parse().unwrap()], ..Batch::default() };
+        assert_eq!(run(folder.path(), &CheckOptions::default(), &batch).0.files, left, "{pattern}");
+    }
+}
+
+#[test]
+fn an_empty_folder_does_not_pass_for_health() {
+    let (_, reports) = run(tempfile::tempdir().unwrap().path(), &CheckOptions::default(), &Batch::default());
+    assert_eq!(reports[0].findings[0].code, Code::NoNormalMap);
+}
+
+#[test]
+fn a_baseline_moves_with_its_folder_and_accepts_only_what_it_lists() {
+    let root = tempfile::tempdir().unwrap();
+    let (first, second) = (root.path().join("first"), root.path().join("second"));
+    fill(&first);
+    let mut baseline = Baseline::default();
+    run(&first, &CheckOptions::default(), &Batch::default()).1.iter().for_each(|report| baseline.add(report));
+    baseline.write(&first.join("ci/accepted.jsonl")).unwrap();
+    fs::rename(first, &second).unwrap();
+
+    let file = second.join("ci/accepted.jsonl");
+    let text = fs::read_to_string(&file).unwrap();
+    assert!(text.starts_with(r#"{"path":"../b.glb","code":"unreadable""#), "{text}");
+    fs::write(&file, format!("\u{FEFF}{}", text.replace('\n', "\r\n\r\n").replace('/', "\\\\"))).unwrap();
+    let batch = Batch { baseline: Baseline::read(&file).unwrap(), ..Batch::default() };
+    assert_eq!(
+        run(&second, &CheckOptions::default(), &batch).0,
+        Summary { files: 4, maps: 3, accepted: 3, ..Summary::default() }
+    );
+
+    // The accepted warning has become an error of the same code.
+    saved(&Fault::InvertedTangents.plant(&CRATE), second.join("props/d.glb"));
+    assert_eq!(run(&second, &CheckOptions::default(), &batch).0.errors, 1);
+    assert!(Baseline::read(&second.join("b.glb")).unwrap_err().to_string().contains("not a baseline"));
+}
+
+#[test]
+fn the_page_stands_alone_puts_the_worst_first_and_keeps_names_as_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut island = plant_in_island(&BALL, &islands(&BALL)[3], false);
+    island.materials[0].name = "<script>\"&".into();
+    saved(&Fault::InvertedBoth.plant(&CRATE), folder.path().join("a-warning.glb"));
+    saved(&island, folder.path().join("b&error.glb"));
+    saved(&CRATE, folder.path().join("0-fine.glb"));
+    let mut page = Page::default();
+    run(folder.path(), &CheckOptions::default(), &Batch::default()).1.into_iter().for_each(|report| page.add(report));
+    let html = page.to_html(&CheckOptions::default()).unwrap();
+    assert!(["b&amp;error.glb", "a-warning.glb", "0-fine.glb"].map(|name| html.find(name).unwrap()).is_sorted());
+    assert!(html.contains("&lt;script&gt;&quot;&amp;") && !html.contains("<script"));
+    assert_eq!([" src=", " src=\"data:image/jpeg", "href="].map(|text| html.matches(text).count()), [6, 6, 0]);
+    assert!(html.contains("faulty islands outlined") && html.contains("After the fix"));
+}

@@ -1,0 +1,138 @@
+//! From files to files: containers, engines' import settings, and what a fix writes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tangentry_check::{CheckOptions, Code, Error, Fixed, Severity, check_path, fix_file};
+use tangentry_formats::{ReadOptions, read_model, write_scene};
+use tangentry_io::{Limits, Overwrite};
+use tangentry_maps::adjust::Axis;
+use tangentry_maps::{Green, Image, Target, read, write};
+use tangentry_scene::Scene;
+
+use crate::images::{flipped, for_target};
+use crate::planting::faults::Fault;
+use crate::planting::{map, mean_degrees, normal_pass, with_map};
+use crate::{CRATE, faults, hills};
+
+const FLIPPED: [(Code, Severity); 1] = [(Code::GreenFlipped, Severity::Error)];
+
+pub fn saved(scene: &Scene, path: PathBuf) -> PathBuf {
+    write_scene(scene, &path, Overwrite::default()).unwrap();
+    path
+}
+
+fn fix(input: &Path, output: &Path, options: &CheckOptions) -> Fixed {
+    fix_file(input, output, options, Overwrite::default()).unwrap()
+}
+
+fn scene_at(path: &Path) -> Scene {
+    read_model(path, &ReadOptions::default()).unwrap().scene
+}
+
+fn image_at(path: &Path) -> Image {
+    read(path, &Limits::default()).unwrap()
+}
+
+#[test]
+fn each_format_is_repaired_under_a_new_name_and_then_left_alone() {
+    for (fault, name) in [(Fault::Green, "a.glb"), (Fault::InvertedBoth, "a.gltf"), (Fault::SrgbEncoded, "a.obj")] {
+        let folder = tempfile::tempdir().unwrap();
+        let input = saved(&fault.plant(&CRATE), folder.path().join(name));
+        let contents = |files: &[PathBuf]| files.iter().map(|file| fs::read(file).unwrap()).collect::<Vec<_>>();
+        let inputs = read_model(&input, &ReadOptions::default()).unwrap().files;
+        let (before, output) = (contents(&inputs), input.with_file_name(format!("b-{name}")));
+        let fixed = fix(&input, &output, &CheckOptions::default());
+        assert_eq!((fixed.repaired[0].code, faults(&fixed.after)), (fault.finding().0, Vec::new()));
+        assert!(mean_degrees(&normal_pass(&CRATE, 128), &normal_pass(&scene_at(&output), 128)) < 1.0, "{name}");
+        assert!(contents(&inputs) == before, "{name}: an input changed");
+
+        let again = fix(&output, &input.with_file_name(format!("c-{name}")), &CheckOptions::default());
+        assert!(again.repaired.is_empty() && contents(&again.files) == contents(&[output]), "{name}");
+    }
+}
+
+#[test]
+fn right_corpus_models_come_out_unchanged() {
+    let Some(corpus) = tangentry_testing::corpus() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let input = corpus.join("models/NormalTangentTest/NormalTangentTest.glb");
+    let fixed = fix(&input, &folder.path().join("a.glb"), &CheckOptions::default());
+    assert!(fs::read(&fixed.files[0]).unwrap() == fs::read(input).unwrap());
+    let helmet = fix(
+        &corpus.join("models/FlightHelmet/FlightHelmet.gltf"),
+        &folder.path().join("a.gltf"),
+        &CheckOptions::default(),
+    );
+    assert!(helmet.repaired.is_empty() && helmet.files.iter().all(|file| !tangentry_maps::is_image_path(file)));
+}
+
+#[test]
+fn the_target_applies_to_obj_but_gltf_is_green_up_for_every_engine() {
+    let (folder, unreal) = (tempfile::tempdir().unwrap(), for_target(Target::Unreal));
+    assert_eq!(faults(&check_path(&saved(&CRATE, folder.path().join("a.glb")), &unreal)), []);
+    let named = with_map(&CRATE, "a_NormalGL.png", Image::clone(&map(&CRATE)));
+    let obj = saved(&named, folder.path().join("a.obj"));
+    assert_eq!(faults(&check_path(&obj, &unreal)), FLIPPED);
+
+    let fixed = fix(&obj, &folder.path().join("b.obj"), &unreal);
+    assert_eq!((&*fixed.after.maps[0].image, fixed.after.maps[0].green), ("b_a_NormalDX.png", Some(Green::Down)));
+    let back = fix(&folder.path().join("b.obj"), &folder.path().join("c.glb"), &unreal);
+    assert!(
+        back.repaired.is_empty() && faults(&back.after).is_empty() && map(&scene_at(&back.after.path)) == map(&CRATE)
+    );
+    let alone = fix(&obj, &folder.path().join("alone.png"), &unreal);
+    assert!(!alone.after.fails() && image_at(&alone.files[0]) == flipped(Image::clone(&map(&CRATE)), Axis::Y));
+}
+
+#[test]
+fn an_engine_that_flips_on_import_wants_directx() {
+    let settings = [
+        (Target::Unity, Target::Godot, "meta", "\u{FEFF}TextureImporter:\r\n  bumpmap:\r\n    flipGreenChannel: 1\r\n"),
+        (Target::Godot, Target::Unity, "import", "[params]\n\nprocess/normal_map_invert_y=true\n"),
+    ];
+    for (engine, other, extension, text) in settings {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("wall.png");
+        fs::write(path.with_added_extension(extension), text).unwrap();
+        write(&path, &flipped(hills(), Axis::Y)).unwrap();
+        assert!(check_path(&path, &for_target(engine)).findings.is_empty());
+        assert_eq!(faults(&check_path(&path, &for_target(other))), FLIPPED);
+
+        write(&path, &hills()).unwrap();
+        let moved = fix(&path, &folder.path().join("elsewhere.png"), &for_target(engine));
+        assert!(!moved.after.fails() && image_at(&moved.files[0]) == hills());
+        let in_place = fix_file(&path, &path, &for_target(engine), Overwrite { in_place: true, force: false }).unwrap();
+        assert!(!in_place.after.fails() && image_at(&path) == flipped(hills(), Axis::Y));
+    }
+}
+
+#[test]
+fn a_repaired_jpeg_is_written_losslessly_and_a_right_one_is_copied() {
+    let (folder, options) = (tempfile::tempdir().unwrap(), for_target(Target::Blender));
+    let [input, png, jpeg] = ["a.jpg", "b.png", "b.jpg"].map(|name| folder.path().join(name));
+    write(&input, &flipped(hills(), Axis::Y)).unwrap();
+    assert!(
+        matches!(fix_file(&input, &jpeg, &options, Overwrite::default()), Err(Error::Lossy { .. })) && !jpeg.exists()
+    );
+    assert!(matches!(fix_file(&input, &input, &options, Overwrite::default()), Err(Error::Io(_))));
+    fix(&input, &png, &options);
+    assert!(image_at(&png) == flipped(image_at(&input), Axis::Y));
+    fix(&input, &jpeg, &for_target(Target::Unreal));
+    assert!(fs::read(&jpeg).unwrap() == fs::read(&input).unwrap());
+    let by_name = fix(&input, &folder.path().join("c_NormalGL.png"), &CheckOptions::default());
+    assert_eq!(by_name.after.maps[0].green, Some(Green::Up));
+}
+
+#[test]
+fn absent_and_broken_textures_are_errors_that_no_fix_claims() {
+    let folder = tempfile::tempdir().unwrap();
+    let (model, texture) = (saved(&CRATE, folder.path().join("a.gltf")), folder.path().join("a_map.png"));
+    fs::write(&texture, "version https://git-lfs.github.com/spec/v1\n").unwrap();
+    let report = check_path(&model, &CheckOptions::default());
+    assert_eq!((faults(&report), report.unreadable), (vec![(Code::Unreadable, Severity::Error)], false));
+    assert!(report.findings[0].message.contains("git lfs pull"));
+    fs::remove_file(texture).unwrap();
+    let fixed = fix(&model, &folder.path().join("b.gltf"), &CheckOptions::default());
+    assert_eq!((fixed.repaired.len(), faults(&fixed.after)), (0, vec![(Code::MissingTexture, Severity::Error)]));
+}

@@ -1,0 +1,188 @@
+//! Each fault is found under its own code and undone, and what is right gets no alarm.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use strum::VariantArray;
+use tangentry_check::{CheckOptions, Code, Severity, check_path, check_scene};
+use tangentry_maps::adjust::{Axis, flip, swap};
+use tangentry_maps::{Depth, Green, Image, Packing};
+use tangentry_scene::{Mesh, Object, Scene, Shape};
+
+use crate::planting::bakes::{Body, Recipe};
+use crate::planting::faults::{Fault, islands, plant_in_island, texels_of, unpadded};
+use crate::planting::{map, mean_degrees, normal_pass, repainted, with_map};
+use crate::{BALL, CRATE, assert_repaired, check, faults, hill_heights, hills};
+
+#[test]
+fn fresh_bakes_are_clean_and_green_up() {
+    let others = [Body::SmoothCrate, Body::Barrel].map(|body| Recipe { size: 256, ..Recipe::new(body) }.bake());
+    for scene in others.iter().chain([&*CRATE, &*BALL]) {
+        let report = check(scene);
+        assert_eq!((faults(&report), report.maps[0].green), (Vec::new(), Some(Green::Up)));
+        let repaired = report.repaired(scene).unwrap();
+        assert!(
+            Arc::ptr_eq(&map(&repaired), &map(scene)) && Arc::ptr_eq(&repaired.objects[0].mesh, &scene.objects[0].mesh)
+        );
+    }
+}
+
+#[test]
+fn no_corpus_model_gets_an_error() {
+    let Some(corpus) = tangentry_testing::corpus() else { return };
+    let files = tangentry_io::files_under(&corpus.join("models")).map(Result::unwrap);
+    let reports: Vec<_> = files
+        .filter(|file| tangentry_formats::is_model_path(file))
+        .map(|file| check_path(&file, &CheckOptions::default()))
+        .collect();
+    assert!(reports.iter().flat_map(|report| &report.maps).filter(|map| map.green.is_some()).count() >= 10);
+    for report in reports {
+        assert!(!report.fails(), "{}: {:?}", report.path.display(), report.findings[0].message);
+    }
+}
+
+#[test]
+fn every_fault_is_found_and_undone_or_called_unfixable() {
+    use Fault::*;
+    for (scene, &fault) in
+        [&*CRATE, &*BALL].into_iter().flat_map(|scene| Fault::VARIANTS.iter().map(move |fault| (scene, fault)))
+    {
+        let (planted, (code, least)) = (fault.plant(scene), fault.finding());
+        let (report, name) = (check(&planted), format!("{fault} in {}", scene.materials[0].name));
+        let finding = report.find(code).unwrap_or_else(|| panic!("{name} gives {:?}", faults(&report)));
+        assert!(finding.severity >= least && !(fault.is_harmless() && report.fails()), "{name}: {:?}", faults(&report));
+        // The crate's bevels close its seams too well under a wrong turn to tell that its picture moved.
+        let is_open = fault == TurnedOffUvs && std::ptr::eq(scene, &*CRATE);
+        let cannot_be_undone =
+            matches!(fault, Misnamed | Height | Color | PackedBlue | NoTangents | NoUvs | CollapsedUvs);
+        assert_eq!(finding.fixable, !(is_open || cannot_be_undone), "{name}");
+        if finding.fixable {
+            assert_eq!(finding.assumed, None, "{name}");
+            assert_repaired(&planted, &[(code, finding.severity)], scene);
+        }
+    }
+}
+
+#[test]
+fn one_island_of_many_is_named_and_restored_exactly() {
+    for (is_turned, code) in [(false, Code::MixedGreen), (true, Code::AxesSwapped)] {
+        let island = &islands(&BALL)[7];
+        let planted = plant_in_island(&BALL, island, is_turned);
+        let place = &check(&planted).findings[0].place;
+        assert_eq!((&place.islands[..], &place.patches[..]), (&[7][..], std::slice::from_ref(island)));
+        assert_eq!(place.texels(&planted, [384; 2]), texels_of(&BALL, island));
+        let repaired = assert_repaired(&planted, &[(code, Severity::Error)], &BALL);
+        assert!(map(&repaired) == map(&BALL));
+    }
+}
+
+#[test]
+fn seams_judge_a_bake_whose_only_relief_is_its_bevels() {
+    let plain = Recipe { studs: 0, size: 256, ..Recipe::new(Body::Crate) }.bake();
+    assert_eq!(faults(&check(&plain)), []);
+    assert_repaired(&Fault::Green.plant(&plain), &[(Code::GreenFlipped, Severity::Error)], &plain);
+    assert_repaired(
+        &plant_in_island(&plain, &islands(&plain)[2], false),
+        &[(Code::MixedGreen, Severity::Error)],
+        &plain,
+    );
+}
+
+#[test]
+fn faults_that_hide_each_other_are_undone_in_one_go() {
+    let planted = Fault::SrgbEncoded.plant(&Fault::Green.plant(&CRATE));
+    assert_repaired(&planted, &[(Code::SrgbEncoded, Severity::Error), (Code::GreenFlipped, Severity::Error)], &CRATE);
+}
+
+#[test]
+fn hard_edges_inside_an_island_and_a_flat_background_are_warnings() {
+    let report = check(&Recipe::new(Body::UncutCrate).bake());
+    assert_eq!(
+        (faults(&report), report.findings[0].fixable),
+        (vec![(Code::HardEdgeWithoutSeam, Severity::Warning)], false)
+    );
+    assert_repaired(&unpadded(&CRATE, [0.5, 0.5, 1.0]), &[(Code::ThinPadding, Severity::Warning)], &CRATE);
+}
+
+fn on_shape(shape: Shape, image: Image) -> Scene {
+    with_map(&Scene { objects: vec![Object::new(shape.mesh(), 0)], ..CRATE.clone() }, "map.png", image)
+}
+
+#[test]
+fn a_tiling_map_is_clean_on_every_shape_and_under_any_transform() {
+    for &shape in Shape::VARIANTS {
+        for scale in [[1.0, 1.0], [-5.0, 3.0], [0.6, 0.6]] {
+            let mut scene = on_shape(shape, hills());
+            let transform = glam::Affine2::from_scale_angle_translation(scale.into(), 0.7, glam::Vec2::new(-3.2, 0.4));
+            scene.materials[0].relief.as_mut().unwrap().texture.image_from_uv = transform;
+            assert_eq!(faults(&check(&scene)), [], "{shape} {scale:?}");
+            assert_eq!(
+                faults(&check(&Fault::Green.plant(&scene))),
+                [(Code::GreenFlipped, Severity::Error)],
+                "{shape} {scale:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tile_whose_borders_rise_is_not_taken_for_an_inverted_bevel() {
+    let relief = hills();
+    let ridged = Image::from_fn(256, 256, Depth::U8, |x, y| {
+        let lean = |at: usize| 0.7 * (f32::from(at < 6) - f32::from(at >= 250));
+        let rim = glam::Vec3::new(lean(x), -lean(y), 0.7).normalize() / 2.0 + 0.5;
+        if lean(x) == 0.0 && lean(y) == 0.0 { relief.pixel(x, y) } else { rim.extend(1.0).into() }
+    });
+    let scene = on_shape(Shape::Cube, ridged);
+    assert_eq!(faults(&check(&scene)), []);
+    assert_repaired(&Fault::Green.plant(&scene), &[(Code::GreenFlipped, Severity::Error)], &scene);
+}
+
+#[test]
+fn heights_become_normals_once_their_depth_is_given() {
+    let (planted, options) =
+        (on_shape(Shape::Quad, hill_heights()), CheckOptions { depth: Some(0.03), ..CheckOptions::default() });
+    assert!(!check(&planted).findings[0].fixable);
+    let repaired = check_scene(&planted, &options).repaired(&planted).unwrap();
+    assert!(mean_degrees(&normal_pass(&on_shape(Shape::Quad, hills()), 128), &normal_pass(&repaired, 128)) < 1.0);
+}
+
+fn awkward_number() -> impl Strategy<Value = f32> {
+    prop_oneof![4 => -2.0_f32..2.0, 1 => prop::sample::select(vec![0.0, 1.0, 1e-30, -3e9, 1e30, f32::INFINITY, f32::NAN])]
+}
+
+proptest! {
+    #![proptest_config(tangentry_testing::seeded(48))]
+
+    #[test]
+    fn any_exchange_of_axes_is_undone_exactly(swaps: bool, flips: [bool; 2]) {
+        let planted = repainted(&CRATE, |map| {
+            if swaps {
+                swap(map, Packing::Rgb, [Axis::X, Axis::Y]);
+            }
+            [Axis::X, Axis::Y].into_iter().zip(flips).filter(|(_, flips)| *flips).for_each(|(axis, _)| flip(map, Packing::Rgb, axis));
+        });
+        prop_assert!(map(&check(&planted).repaired(&planted).unwrap()) == map(&CRATE));
+    }
+
+    #[test]
+    fn broken_meshes_and_tiny_maps_are_checked_and_repaired_without_a_panic(
+        vertices in prop::collection::vec((prop::array::uniform3(-1.0_f32..1.0), prop::array::uniform9(awkward_number())), 6),
+        indices in prop::collection::vec(0_u32..6, 12),
+        size in prop::array::uniform2(1_usize..40),
+    ) {
+        let mesh = Mesh {
+            positions: vertices.iter().map(|(position, _)| *position).collect(),
+            normals: vertices.iter().map(|(_, v)| [v[0], v[1], v[2]]).collect(),
+            tangents: vertices.iter().map(|(_, v)| [v[3], v[4], v[5], v[6]]).collect(),
+            uvs: vec![vertices.iter().map(|(_, v)| [v[7], v[8]]).collect()],
+            indices,
+            ..Mesh::default()
+        };
+        let image = Image::from_fn(size[0], size[1], Depth::U8, |x, y| map(&CRATE).pixel(9 * x, 9 * y));
+        let scene = Scene { objects: vec![Object::new(mesh, 0)], ..on_shape(Shape::Quad, image) };
+        let report = check(&scene);
+        prop_assert!(report.findings.iter().all(|finding| (0.0..=1.0).contains(&finding.confidence)));
+        prop_assert!(report.repaired(&scene).is_ok());
+    }
+}
