@@ -89,3 +89,26 @@ bake --high holed.obj -o holed.png --maps misses
 convert skewed.png map.png holed.png holed_misses.png -crop 512x512+0+512 +repage side-%d.png
 sheet baking-skew 2 300x300 side-0.png side-1.png
 sheet baking-misses 2 300x300 side-2.png side-3.png
+
+# findings/
+cargo run --quiet --manifest-path "$pictures/../../Cargo.toml" -p tangentry-check --example planted -- planted
+"$TANGENTRY" fix planted/island.glb -o planted/island-fixed.glb --quiet
+"$TANGENTRY" tangents planted/right.glb -o planted/unlinked.obj --quiet
+rm planted/unlinked*.png
+# faults PAGE VIEW MODEL... renders the models side by side as findings-PAGE.jpg.
+faults() {
+    page=$1 view=$2
+    shift 2
+    for fault; do
+        shot "$fault" 260x260 planted/"$fault".[go][lb][bj] $view --light 3,6,4 --shading blinn-phong \
+            --background '#14171d'
+    done
+    sheet "findings-$page" $# 260x260 $(printf '%s.png ' "$@")
+}
+whole='--azimuth 30 --elevation 28'
+faults axes "$whole" right green red swapped
+faults island "$whole" island island-fixed
+faults content "$whole" right srgb-encoded height object-space
+faults tangents "$whole" right inverted-tangents inverted-both mixed-w
+faults uvs '--eye 2,1.7,2.4 --target 0.9,0.8,1' right collapsed-uvs uncut no-padding
+faults files "$whole" right unlinked
