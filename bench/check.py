@@ -1,6 +1,5 @@
 """Checking: an image beside decoding it, a model beside rendering it, and the memory of a very large folder."""
 
-import os
 import shutil
 from collections.abc import Iterator
 
@@ -18,7 +17,7 @@ ASSETS = ["models/Fbx/textures/checkerboard_normal.png", "models/ObjCube/cube-no
 
 def images() -> Iterator[Row]:
     """Time reading and checking beside reading alone, in one process."""
-    program = built("--package", "tangentry-check", "--bench", "images")
+    program = built("images")
     for line in output([program, *(CORPUS / image for image in IMAGES), inputs() / "normal.png"]).splitlines():
         name, checking, decoding = line.split("\t")
         yield Row(f"Check {name}", float(checking), "decoding it", float(decoding))
@@ -44,7 +43,7 @@ def folders() -> Iterator[Row]:
             source = sources[index % len(sources)]
             link = folder / str(index // 100) / f"{index}{source.suffix}"
             link.parent.mkdir(parents=True, exist_ok=True)
-            os.symlink(source.resolve(), link)
+            link.symlink_to(source.resolve())
         result = run([tangentry(), "check", folder, "--json"])
         yield Row(f"Check a folder of {count:,} assets", result.seconds, notes=result.memory)
 
