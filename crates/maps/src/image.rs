@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::zeros;
+
 /// How each channel value is stored.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString, strum::VariantNames,
@@ -61,9 +63,9 @@ impl Image {
     pub fn new(width: usize, height: usize, channels: usize, depth: Depth) -> Self {
         let count = width * height * channels;
         let samples = match depth {
-            Depth::U8 => Samples::U8(vec![0; count]),
-            Depth::U16 => Samples::U16(vec![0; count]),
-            Depth::F32 => Samples::F32(vec![0.0; count]),
+            Depth::U8 => Samples::U8(zeros(count)),
+            Depth::U16 => Samples::U16(zeros(count)),
+            Depth::F32 => Samples::F32(zeros(count)),
         };
         Self { width, height, channels, samples }
     }

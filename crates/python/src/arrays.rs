@@ -64,9 +64,7 @@ fn packed<T: Copy + Default + Send + Sync>(
 ) -> Result<Image> {
     let (height, width, channels) = view.dim();
     limits.check_image(width as u64, height as u64)?;
-    let mut values = vec![T::default(); view.len()];
-    #[cfg(target_os = "linux")]
-    prefer_huge_pages(&mut values);
+    let mut values = tangentry::maps::zeros(view.len());
     values.par_chunks_mut(width * channels).enumerate().for_each(|(y, row)| {
         let source = view.index_axis(Axis(0), y);
         match source.as_slice() {
@@ -78,18 +76,6 @@ fn packed<T: Copy + Default + Send + Sync>(
         }
     });
     Ok(Image { width, height, channels, samples: samples(values) })
-}
-
-/// Faulting in small pages costs more than the copy itself, so this asks for large ones, as NumPy does.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "advice on a mapping has no safe interface")]
-fn prefer_huge_pages<T>(values: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let span = values.as_mut_ptr_range();
-    let start = span.start.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
-    let length = span.end.addr().saturating_sub(start.addr()) / HUGE_PAGE * HUGE_PAGE;
-    // SAFETY: the range is empty or lies within `values`, and this advice changes no contents.
-    unsafe { libc::madvise(start.cast(), length, libc::MADV_HUGEPAGE) };
 }
 
 /// An array that takes over the image's memory.

@@ -81,7 +81,7 @@ impl Pyramid {
             texels += (width + 2) * (height + 2) * faces;
             pyramid.starts.push(texels as u32);
         }
-        pyramid.words = vec![0; texels * texel.words()];
+        pyramid.words = tangentry_maps::zeros(texels * texel.words());
         pyramid
     }
 
