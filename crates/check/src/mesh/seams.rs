@@ -73,11 +73,16 @@ impl Crossing<'_> {
         degrees(normal(0, &self.0[0]), normal(1, &self.0[1]))
     }
 
+    /// Whether the vertex normals of the two sides differ.
+    pub fn is_hard(&self) -> bool {
+        self.0[0].spot.own.normal().dot(self.0[1].spot.own.normal()) < HARD
+    }
+
     /// The part of the [`Crossing::gap`] that a right map would not leave. Seams are often put in creases, and
     /// shrinking a map makes creases of tight curves, so on a smooth edge only the part along it counts.
     pub fn opening(&self, normal: impl Fn(usize, &Side) -> Vec3) -> f32 {
         let [first, second] = &self.0;
-        match first.spot.own.normal().dot(second.spot.own.normal()) < HARD {
+        match self.is_hard() {
             true => self.gap(normal),
             false => (normal(0, first) - normal(1, second)).dot(first.edge).abs().to_degrees(),
         }
@@ -88,6 +93,12 @@ impl Crossing<'_> {
     pub fn vote(gap: f32, rival_gap: f32) -> f32 {
         let wins = |gap: f32, rival: f32| f32::from(gap < CLOSED + BEVEL_SHARE * rival && rival - gap >= CLOSED);
         wins(gap, rival_gap) - wins(rival_gap, gap)
+    }
+
+    /// 1 if a hypothesis rounds a hard edge off more than its rival, and -1 for the reverse. A bevel that is about a
+    /// texel wide narrows the gap without closing it.
+    pub fn bevel_vote(gap: f32, rival_gap: f32) -> f32 {
+        f32::from(rival_gap - gap >= CLOSED) - f32::from(gap - rival_gap >= CLOSED)
     }
 }
 

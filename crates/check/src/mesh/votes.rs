@@ -24,8 +24,12 @@ impl Votes {
 
     /// The [`Votes::score`], discounted where nearly as many vote each way: a slight bias, repeated, scores high.
     pub fn discounted_score(self) -> f32 {
-        let margin = (self.ayes - self.noes).abs() / (self.ayes + self.noes).max(1.0);
-        self.score() * (margin / FULL_MARGIN).min(1.0).powi(2)
+        self.score() * (self.margin() / FULL_MARGIN).min(1.0).powi(2)
+    }
+
+    /// The share of all votes that either side leads by.
+    pub fn margin(self) -> f32 {
+        (self.ayes - self.noes).abs() / (self.ayes + self.noes).max(1.0)
     }
 
     /// Whether the ayes lead by `score` standard errors, and outweigh the noes `ratio` times.

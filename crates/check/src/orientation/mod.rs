@@ -4,6 +4,7 @@
 //! the curl is silent, seams and facets may give one. They, and an occlusion map, then choose the sign.
 
 mod dissent;
+mod grain;
 mod readings;
 mod signs;
 mod witnesses;
@@ -12,7 +13,7 @@ use tangentry_maps::evidence::{Reading, Tally, curl, curl_by_label};
 
 pub(crate) use dissent::Leads;
 pub(crate) use witnesses::Testimony;
-use witnesses::Witnesses;
+use witnesses::{Witness, Witnesses};
 
 use crate::Turned;
 use crate::axes::Axes;
@@ -40,7 +41,7 @@ pub(crate) enum Grounds {
     /// The curl, by this many standard errors.
     Curl(f32),
     Mesh(Testimony),
-    /// The curl, the seams and the facets together.
+    /// The curl, the seams, the facets and the grain together.
     Summed(Leads),
 }
 
@@ -91,6 +92,10 @@ struct Court<'a> {
     settled: Vec<Axes>,
     /// Whether seams or facets bear out the reading of most of the map, and so can be trusted on a part of it.
     fits_mesh: bool,
+    /// The same for bevels.
+    has_bevels: bool,
+    /// For each region, the standard errors by which its grain opposes that of the others.
+    odd_grain: Vec<f32>,
 }
 
 impl Orientation {
@@ -107,7 +112,9 @@ impl Orientation {
         rendered.resize(tallies.len(), Axes::SAME);
         rendered.iter_mut().for_each(|axes| *axes = *axes * case.material_axes());
         let witnesses = Witnesses::new(case, case.texels);
-        let mut court = Court { case, witnesses, tallies, settled: rendered.clone(), rendered, fits_mesh: false };
+        let (settled, odd_grain) = (rendered.clone(), vec![0.0; tallies.len()]);
+        let mut court =
+            Court { case, witnesses, tallies, settled, rendered, fits_mesh: false, has_bevels: false, odd_grain };
 
         // Islands whose tangents are inverted may have been baked against them, so they are judged apart.
         let mut used = case.layout.map_or(vec![1], |layout| layout.of_island.iter().map(|&at| at as usize).collect());
@@ -140,7 +147,8 @@ impl Court<'_> {
     fn parts(&mut self, regions: &[usize]) -> Vec<Part> {
         let Some(mut main) = self.majority(regions) else { return self.dissenters(regions) };
         self.choose_sign(&mut main);
-        self.fits_mesh |= self.bears_out(&main);
+        self.fits_mesh |= self.bears_out(Witness::Seams, &main) || self.bears_out(Witness::Facets, &main);
+        self.has_bevels |= self.bears_out(Witness::Bevels, &main);
         regions.iter().for_each(|&region| self.settled[region] = main.axes);
         let dissenters = self.dissenters(regions);
         main.regions = regions.iter().copied().filter(|&region| self.settled[region] == main.axes).collect();

@@ -85,13 +85,11 @@ impl Court<'_> {
             .find_map(|witness| exchanged_first().find_map(|axes| shown(witness, axes)))
     }
 
-    /// Whether seams or facets clearly prefer the way a part is read to a mirror image of it.
-    pub(super) fn bears_out(&self, part: &Part) -> bool {
+    /// Whether a witness clearly prefers the way a part is read to a mirror image of it.
+    pub(super) fn bears_out(&self, witness: Witness, part: &Part) -> bool {
         let trials =
             [Axes::FLIP_GREEN, Axes::FLIP_RED].map(|flip| Trial::within(&part.regions, part.axes, flip * part.axes));
-        [Witness::Seams, Witness::Facets]
-            .into_iter()
-            .any(|witness| trials.iter().any(|&trial| self.witnesses.hear(witness, trial).is_clear()))
+        trials.into_iter().any(|trial| self.witnesses.hear(witness, trial).is_clear())
     }
 
     /// Whether a part is accused although its seams close as it is rendered, and under neither sign of its reading.

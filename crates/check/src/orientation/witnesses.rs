@@ -18,6 +18,8 @@ const LEAST_LEAN: f32 = 0.05;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Witness {
     Seams,
+    /// Hard seams that are rounded off but stay open.
+    Bevels,
     Facets,
     Occlusion,
 }
@@ -35,7 +37,7 @@ impl Testimony {
         match self.witness {
             Witness::Seams => self.votes.lead(4.0, 5.0),
             Witness::Facets => self.votes.lead(8.0, 2.5),
-            Witness::Occlusion => false,
+            Witness::Bevels | Witness::Occlusion => false,
         }
     }
 
@@ -43,6 +45,7 @@ impl Testimony {
     pub fn is_clear(self) -> bool {
         let ratio = match self.witness {
             Witness::Seams => 3.0,
+            Witness::Bevels => 10.0,
             Witness::Facets => 1.7,
             Witness::Occlusion => 1.3,
         };
@@ -58,6 +61,7 @@ impl Testimony {
         let Votes { ayes, noes, .. } = self.votes;
         match self.witness {
             Witness::Seams => format!("seams close at {ayes:.0} points when it is read so, against {noes:.0}"),
+            Witness::Bevels => format!("read so, it rounds hard edges off at {ayes:.0} points, against {noes:.0}"),
             Witness::Facets => format!("read so, it flattens the mesh's faces, by {ayes:.0} votes to {noes:.0}"),
             Witness::Occlusion => {
                 format!("read so, its cavities are dark in the occlusion map, by {ayes:.0} votes to {noes:.0}")
@@ -132,7 +136,8 @@ impl<'a> Witnesses<'a> {
             hints.map(|hint| (hint.agreement(trial.axes) - hint.agreement(trial.rival)) / 2.0).sum()
         };
         let votes = match witness {
-            Witness::Seams => self.seam_votes(trial),
+            Witness::Seams => self.seam_votes(trial, |_| true, Crossing::vote),
+            Witness::Bevels => self.seam_votes(trial, |crossing| crossing.is_hard(), Crossing::bevel_vote),
             Witness::Facets => hinted(&self.facets),
             Witness::Occlusion => hinted(self.occlusion.get_or_init(|| self.gather_occlusion())),
         };
@@ -151,7 +156,7 @@ impl<'a> Witnesses<'a> {
         both_ways.find(|&(_, testimony)| suffices(testimony))
     }
 
-    fn seam_votes(&self, trial: Trial) -> Votes {
+    fn seam_votes(&self, trial: Trial, counts: fn(&Crossing) -> bool, weigh: fn(f32, f32) -> f32) -> Votes {
         let is_tried = |region: usize| trial.regions.binary_search(&region).is_ok();
         let vote = |stitch: &Stitch| {
             let read = |region: usize, axes| if is_tried(region) { Some(axes) } else { Some(trial.others?[region]) };
@@ -159,14 +164,20 @@ impl<'a> Witnesses<'a> {
                 let axes = [read(stitch.regions[0], axes)?, read(stitch.regions[1], axes)?];
                 Some(stitch.crossing.opening(|at, side| side.spot.own.decode(axes[at].apply(stitch.vectors[at]))))
             };
-            Some(Crossing::vote(opening(trial.axes)?, opening(trial.rival)?))
+            Some(weigh(opening(trial.axes)?, opening(trial.rival)?))
         };
         // A stitch between two tried regions is counted for the first alone.
         let own = |region: usize| {
             let stitches = self.stitches_of[region].iter().map(|&index| &self.stitches[index]);
             stitches.filter(move |stitch| stitch.regions[0] == region || !is_tried(stitch.regions[0]))
         };
-        trial.regions.iter().flat_map(|&region| own(region)).filter_map(vote).sum()
+        trial
+            .regions
+            .iter()
+            .flat_map(|&region| own(region))
+            .filter(|stitch| counts(&stitch.crossing))
+            .filter_map(vote)
+            .sum()
     }
 
     fn gather_occlusion(&self) -> Vec<Vec<Hint>> {

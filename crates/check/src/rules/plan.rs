@@ -79,9 +79,14 @@ impl<'a> Plan<'a> {
             }
             Grounds::Mesh(testimony) => testimony.words(),
             Grounds::Summed(Leads(leads)) => {
-                let [curl, seams, facets] = leads.map(|lead| lead.round() as i32);
+                let [curl, seams, facets, grain] = leads.map(|lead| lead.round() as i32);
+                let grain = if grain == 0 {
+                    String::new()
+                } else {
+                    format!("; its grain matches the other islands' by {grain}")
+                };
                 format!(
-                    "read so, its slopes fit better by {curl} standard errors, its seams by {seams} and its facets by {facets}"
+                    "read so, its slopes fit better by {curl} standard errors, its seams by {seams} and its facets by {facets}{grain}"
                 )
             }
         };

@@ -1,5 +1,6 @@
 //! Each fault is found under its own code and undone, and what is right gets no alarm.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use proptest::prelude::*;
@@ -86,6 +87,51 @@ fn seams_judge_a_bake_whose_only_relief_is_its_bevels() {
         &[(Code::MixedGreen, Severity::Error)],
         &plain,
     );
+}
+
+/// The ball with each texel's vector from its place and three random numbers between -1 and 1.
+fn speckled(vector: impl Fn([f32; 2], [f32; 3]) -> glam::Vec3 + Sync) -> Scene {
+    let texel = |x: usize, y: usize| {
+        let random = |draw: u8| BuildHasherDefault::<DefaultHasher>::new().hash_one((x, y, draw)) as i16;
+        (vector([x as f32, y as f32], [0, 1, 2].map(|draw| f32::from(random(draw)) / 32768.0)) / 2.0 + 0.5).into()
+    };
+    with_map(&BALL, "map.png", Image::from_fn::<3>(384, 384, Depth::U8, texel))
+}
+
+#[test]
+fn an_island_of_speckle_is_judged_by_the_grain_of_the_others() {
+    let scene = speckled(|_, [here, right, above]| glam::Vec3::new(here - right, here - above, 6.0).normalize());
+    assert_eq!(faults(&check(&scene)), []);
+    let planted = plant_in_island(&scene, &islands(&scene)[7], false);
+    assert_eq!(check(&planted).findings[0].place.islands, [7]);
+    assert!(map(&assert_repaired(&planted, &[(Code::MixedGreen, Severity::Error)], &scene)) == map(&scene));
+}
+
+#[test]
+fn noise_in_brightness_and_a_weave_laid_the_other_way_are_not_grain() {
+    let noisy = speckled(|_, [noise, ..]| glam::Vec3::new(0.0, 0.0, 0.97) + 0.06 * noise);
+    assert!(!check(&plant_in_island(&noisy, &islands(&noisy)[7], false)).fails());
+    let other_way = texels_of(&BALL, &islands(&BALL)[7]);
+    let twill = speckled(|[x, y], _| {
+        let way = if other_way[y as usize * 384 + x as usize] { -1.0 } else { 1.0 };
+        let slope = 0.2 * (1.7 * (x - way * y)).cos();
+        glam::Vec3::new(slope, way * slope, 1.0).normalize()
+    });
+    assert!(!check(&twill).fails());
+}
+
+#[test]
+fn bevels_that_leave_a_seam_open_still_speak_for_an_island() {
+    let old = map(&CRATE);
+    let weakened = |x, y| {
+        let vector = 2.0 * glam::Vec3::from_slice(&old.pixel(x, y)) - 1.0;
+        ((vector * glam::Vec3::new(0.3, 0.3, 1.0)).normalize() / 2.0 + 0.5).to_array()
+    };
+    let scene = with_map(&CRATE, "map.png", Image::from_fn(old.width, old.height, Depth::U8, weakened));
+    assert!(!check(&scene).fails());
+    let report = check(&plant_in_island(&scene, &islands(&scene)[2], false));
+    let finding = report.find(Code::MixedGreen).unwrap();
+    assert!(finding.evidence.contains("its seams by 5") && finding.assumed.is_none(), "{finding:?}");
 }
 
 #[test]
