@@ -17,5 +17,6 @@ def rows() -> Iterator[Row]:
     for match in (match for match in lines if match["unit"] == "ms"):
         name, threads = match["name"], int(match["threads"])
         notes = memory.get(name.replace("in order", "indexed") + ", peak memory", "") if threads > 1 else ""
-        peer = ("meshoptimizer", float(match["theirs"]) / 1e3) if match["theirs"] else ("", None)
-        yield Row(f"Tangents: {name}, {threads} thread{'s' * (threads > 1)}", float(match["ours"]) / 1e3, *peer, notes)
+        peer, theirs = ("meshoptimizer", float(match["theirs"]) / 1e3) if match["theirs"] else ("", None)
+        job = f"Tangents: {name}, {threads} thread{'s' * (threads > 1)}"
+        yield Row(job, float(match["ours"]) / 1e3, peer, theirs, notes)
