@@ -30,6 +30,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! Unoptimised, the SIMD code is about a hundred times slower. To keep a debug build quick, put this in your manifest:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 2
+//! ```
+//!
 //! The features `gpu` and `viewer` are on by default. Without them nothing graphical is built.
 
 pub mod bake;

@@ -107,7 +107,7 @@ impl Job<'_> {
         // Threads take spans in turn, each with one set of scratch buffers.
         let spans = std::sync::Mutex::new(spans.into_iter().enumerate());
         let next = || spans.lock().expect("taking a span cannot panic").next();
-        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| {
+        let work = || {
             let mut worker = None;
             while let Some((span, mut rows)) = next() {
                 let worker = worker.get_or_insert_with(|| Worker::new(self, viewport.samples()));
@@ -117,6 +117,18 @@ impl Job<'_> {
                     dispatch!(level, simd => worker.draw(simd, [column * TILE, row * TILE], bins.tile(column, row), &mut out));
                 }
             }
-        });
+        };
+        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(|_| with_enough_stack(work));
     }
+}
+
+/// Unoptimised, as in the debug build of a crate that depends on this one, the inlined shaders take about 4 MiB of
+/// stack, which is more than a thread has by default.
+fn with_enough_stack(work: impl FnOnce() + Send) {
+    if !cfg!(debug_assertions) {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, work).expect("a thread can be started");
+    });
 }
