@@ -30,7 +30,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Unoptimised, the SIMD code is about a hundred times slower. To keep a debug build quick, put this in your manifest:
+//! Unoptimised, the SIMD code is far slower. To keep a debug build quick, put this in your manifest:
 //!
 //! ```toml
 //! [profile.dev.package."*"]
