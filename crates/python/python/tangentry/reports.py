@@ -133,6 +133,7 @@ class MapInfo(TypedDict):
     curve: str | None
     alpha_holds_data: bool
     length_error: float
+    length_range: list[float]
     below_surface: float
     mean_tilt: float
     mean: list[float]
