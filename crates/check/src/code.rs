@@ -1,6 +1,6 @@
 //! The kinds of finding, and how much each matters.
 
-named! {
+tangentry_io::named! {
     /// How much a finding matters.
     pub enum Severity {
         /// Legal and common, or a statement of what was not examined.
@@ -12,7 +12,7 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// What is wrong. Scripts depend on these names.
     pub enum Code {
         /// Green points the wrong way, so the relief is lit from the wrong side.

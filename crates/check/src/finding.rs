@@ -1,7 +1,7 @@
 //! What a check says.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 use tangentry_maps::Green;
@@ -14,7 +14,7 @@ use crate::{Code, Place, Severity};
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     /// The file; empty for a scene or an image in memory.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub path: PathBuf,
     /// Each tangent-space map that was examined.
     pub maps: Vec<MapVerdict>,
@@ -151,10 +151,6 @@ impl fmt::Display for MapVerdict {
 /// Rounded down, so that nothing inferred reads as certain.
 fn sureness(confidence: f32) -> String {
     format!("{:.0}%", (100.0 * confidence + 1e-3).floor())
-}
-
-pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 fn or_unknown<S: Serializer>(green: &Option<Green>, serializer: S) -> Result<S::Ok, S::Error> {

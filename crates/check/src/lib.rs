@@ -15,18 +15,6 @@
 //!
 //! It may depend on `bake`, `render` and `formats`, and on what they depend on.
 
-/// Declares an enum whose variants have one kebab-case name in flags and reports.
-macro_rules! named {
-    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
-        #[serde(rename_all = "kebab-case")]
-        #[strum(serialize_all = "kebab-case")]
-        $(#[$meta])*
-        pub enum $name $variants
-    };
-}
-
 mod axes;
 mod baseline;
 mod batch;

@@ -27,7 +27,7 @@ pub struct CheckOptions {
     pub allow: Vec<Selector>,
 }
 
-named! {
+tangentry_io::named! {
     /// A channel that may be flipped.
     #[derive(Default)]
     pub enum Flipped {
@@ -39,7 +39,7 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// A quarter turn of a picture.
     pub enum Turned {
         /// Counter-clockwise.

@@ -152,10 +152,6 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"version https://git-lfs.")
-}
-
 /// The folder that holds a file, with links resolved, since `..` leads out of a link's target and not back to the link.
 pub(crate) fn real_folder_of(file: &Path) -> PathBuf {
     identity(&Path::new(".").join(folder_of(file)))

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tangentry_io::{Outputs, Staged};
+use tangentry_io::{Outputs, Staged, is_lfs_pointer};
 use tangentry_maps::Green;
 use tangentry_scene::ImageSource;
 
-use crate::links::is_lfs_pointer;
 use crate::output::Output;
 use crate::pictures::with_green_flipped;
 use crate::reader::Reader;

@@ -29,6 +29,7 @@ pub struct TangentCounts {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Written {
     /// The buffers, images and material library that were made, and last the model.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub files: Vec<PathBuf>,
     /// What was done to tangents.
     pub tangents: TangentCounts,

@@ -25,10 +25,13 @@ pub struct TangentOptions {
 #[derive(Clone, Debug, Serialize)]
 pub struct TangentReport {
     /// The model that was read.
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub input: PathBuf,
     /// The model that was written.
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub output: PathBuf,
     /// Every file that was made, with the model last.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub files: Vec<PathBuf>,
     /// What was done, in meshes.
     #[serde(flatten)]

@@ -49,11 +49,20 @@ impl fmt::Display for TextureUse {
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Warning {
     #[error("{reference}, {user}, is missing; it was sought in {}; name its folder with --textures", list(sought))]
-    MissingTexture { reference: String, user: TextureUse, sought: Vec<PathBuf> },
+    MissingTexture {
+        reference: String,
+        user: TextureUse,
+        #[serde(serialize_with = "tangentry_io::lossy_paths")]
+        sought: Vec<PathBuf>,
+    },
     #[error("{reference}, {user}, is not an image file that can be read, so it was left out")]
     NotAnImage { reference: String, user: TextureUse },
     #[error("{reference} is not where the model says; using {used}")]
-    Relinked { reference: String, used: PathBuf },
+    Relinked {
+        reference: String,
+        #[serde(serialize_with = "tangentry_io::lossy_path")]
+        used: PathBuf,
+    },
     #[error("the material library {reference} is missing or is not an MTL file; its materials are plain white")]
     MissingMaterialLibrary { reference: String },
     #[error("the material {name:?} is used but not defined; it is plain white")]

@@ -1,7 +1,8 @@
 //! The promise that nothing is lost.
 
 use std::fs;
-use std::io::Write;
+use std::io::{BufWriter, Read, Write};
+use std::process::{Command, Stdio};
 
 use tangentry_io::{Error, Limits, Outputs, Overwrite, Progress, Staged};
 
@@ -86,4 +87,28 @@ fn an_unused_path_counts_past_the_files_that_exist() {
         assert_eq!(path, folder.path().join(name));
         fs::write(path, "").unwrap();
     }
+}
+
+/// The test runs itself again as the process that is killed.
+#[test]
+fn a_kill_in_mid_write_leaves_the_old_file_and_nothing_that_a_batch_would_take() {
+    if let Some(path) = std::env::var_os("FILE_TO_WRITE") {
+        let stall = |file: &mut BufWriter<&fs::File>| {
+            file.write_all(b"half").and(file.flush())?;
+            std::io::stderr().write_all(b"!")?;
+            std::io::stdin().read_exact(&mut [0])
+        };
+        return tangentry_io::write_with(path.as_ref(), stall).unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.png");
+    fs::write(&path, "old").unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.arg("a_kill_in_mid_write").env("FILE_TO_WRITE", &path);
+    let mut writer = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    writer.stderr.take().unwrap().read_exact(&mut [0]).unwrap();
+    writer.kill().and(writer.wait()).unwrap();
+
+    assert_eq!((fs::read(&path).unwrap(), fs::read_dir(folder.path()).unwrap().count()), (b"old".into(), 2));
+    assert!(tangentry_io::files_under(folder.path()).flatten().eq([path]));
 }

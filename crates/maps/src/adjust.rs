@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::packing::{change_xyz, normalized};
 use crate::{Curve, Depth, Image, Packing, Row, Samples};
 
-named! {
+tangentry_io::named! {
     /// A component of a normal.
     pub enum Axis {
         /// Right; usually red.

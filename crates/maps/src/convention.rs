@@ -27,7 +27,7 @@ pub enum Green {
     Down,
 }
 
-named! {
+tangentry_io::named! {
     /// The engine or format that a map is meant for.
     #[derive(Default)]
     #[allow(missing_docs, reason = "named after the products")]

@@ -1,6 +1,6 @@
 //! What lies beyond an image's border.
 
-named! {
+tangentry_io::named! {
     /// What a filter finds beyond the border of an image.
     #[derive(Default)]
     pub enum Edge {

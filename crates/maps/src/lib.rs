@@ -4,18 +4,6 @@
 //!
 //! It may depend on `lanes` and `io`.
 
-/// Declares an enum whose variants have one kebab-case name in flags and reports.
-macro_rules! named {
-    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
-        #[serde(rename_all = "kebab-case")]
-        #[strum(serialize_all = "kebab-case")]
-        pub enum $name $variants
-    };
-}
-
 /// Runs a block of plain loops compiled for the widest vectors that this CPU has.
 macro_rules! vectorized {
     ($body:expr) => {

@@ -19,7 +19,7 @@ pub enum Turn {
     ThreeQuarters,
 }
 
-named! {
+tangentry_io::named! {
     /// A reflection.
     pub enum Mirror {
         /// Left and right change places.

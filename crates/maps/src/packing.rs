@@ -7,7 +7,7 @@ use crate::{Depth, Image, Row};
 /// Pixels along each side of the sample that estimates are made from.
 pub(crate) const SAMPLE_SIDE: usize = 64;
 
-named! {
+tangentry_io::named! {
     /// Where a normal map keeps its vector. Values are `v / 2 + 1 / 2` unless it says otherwise.
     pub enum Packing {
         /// x, y and z in red, green and blue.

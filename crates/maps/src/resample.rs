@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::rows::{Row, new_row};
 use crate::{Depth, Edge, Image};
 
-named! {
+tangentry_io::named! {
     /// How texels are weighted when a map changes size.
     #[derive(Default)]
     pub enum Resampler {

@@ -12,7 +12,7 @@ pub fn linear_to_srgb(linear: f32) -> f32 {
     if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
 
-named! {
+tangentry_io::named! {
     /// A colour curve that was applied to data that is not colour.
     pub enum Curve {
         /// The values were encoded as sRGB: a flat normal reads (188, 188, 255).

@@ -20,8 +20,9 @@ pub enum Sky {
     Faces([Arc<ImageSource>; 6]),
 }
 
-named! {
+tangentry_io::named! {
     /// What the sky stands still against.
+    #[derive(Default)]
     pub enum Anchor {
         /// The world.
         #[default]

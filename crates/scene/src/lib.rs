@@ -5,18 +5,6 @@
 //!
 //! It may depend on `tangents`, `maps` and `io`.
 
-/// Declares an enum whose variants have one kebab-case name in flags, scene files and the viewer.
-macro_rules! named {
-    ($(#[$meta:meta])* pub enum $name:ident $variants:tt) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-        #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]
-        #[serde(rename_all = "kebab-case")]
-        #[strum(serialize_all = "kebab-case")]
-        pub enum $name $variants
-    };
-}
-
 mod camera;
 mod environment;
 mod islands;

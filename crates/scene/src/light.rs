@@ -30,8 +30,9 @@ pub enum LightKind {
     },
 }
 
-named! {
+tangentry_io::named! {
     /// How a point or spot light weakens with distance.
+    #[derive(Default)]
     pub enum Falloff {
         /// Not at all, as in classic OpenGL programs.
         #[default]
@@ -78,8 +79,9 @@ impl From<LightKind> for Light {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// What a projector does to the surfaces that it reaches.
+    #[derive(Default)]
     pub enum ProjectorMode {
         /// It lights them in the slide's colours.
         #[default]

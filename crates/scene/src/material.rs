@@ -65,8 +65,9 @@ pub enum Workflow {
     SpecularGlossiness,
 }
 
-named! {
+tangentry_io::named! {
     /// What shows in a shiny surface.
+    #[derive(Default)]
     pub enum Reflects {
         /// The environment alone.
         #[default]

@@ -52,7 +52,6 @@ impl Relief {
     }
 }
 
-/// Whether a bump map is grey, or is a colour texture that stands in for heights.
 impl From<Wrap> for Edge {
     fn from(wrap: Wrap) -> Self {
         match wrap {
@@ -63,6 +62,7 @@ impl From<Wrap> for Edge {
     }
 }
 
+/// Whether a bump map is grey, or is a colour texture that stands in for heights.
 fn holds_heights(image: &Image) -> bool {
     is_grey(image) || (Packing::detect(image) == Packing::Rgb && Survey::of(image).kind == Kind::Color)
 }

@@ -4,8 +4,9 @@ use glam::Vec3;
 
 use crate::Filter;
 
-named! {
+tangentry_io::named! {
     /// A shading model.
+    #[derive(Default)]
     pub enum Shading {
         /// glTF's metallic-roughness model, lit by the lights and the environment.
         #[default]
@@ -23,8 +24,9 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// What a picture shows. Vectors are in world space.
+    #[derive(Default)]
     pub enum Pass {
         /// The lit scene.
         #[default]
@@ -57,8 +59,9 @@ impl Pass {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// The space that lighting is computed in.
+    #[derive(Default)]
     pub enum LightingSpace {
         /// The mapped normal is taken to the world.
         #[default]
@@ -68,8 +71,9 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// The numbers that lighting works on.
+    #[derive(Default)]
     pub enum LightValues {
         /// Linear light.
         #[default]
@@ -80,8 +84,9 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// How bright values are fitted to the display.
+    #[derive(Default)]
     pub enum ToneMap {
         /// Neutral under physically based shading in linear light, unless the output holds floats; else none.
         #[default]
@@ -143,8 +148,9 @@ pub struct Settings {
     pub grid: bool,
 }
 
-named! {
+tangentry_io::named! {
     /// One of the switches among the [`Settings`].
+    #[derive(Default)]
     pub enum Toggle {
         /// [`Settings::color_texture`].
         #[default]

@@ -6,9 +6,10 @@ use glam::{Vec2, Vec3};
 
 use crate::Mesh;
 
-named! {
+tangentry_io::named! {
     /// A mesh that is one metre across and centred on the origin. Round shapes stand on the Y axis, with
     /// the seam of their UVs at the back.
+    #[derive(Default)]
     pub enum Shape {
         /// A square in the XY plane that faces +Z.
         Quad,

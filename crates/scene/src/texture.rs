@@ -68,8 +68,9 @@ impl ImageSource {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// What a texture shows outside the unit square.
+    #[derive(Default)]
     pub enum Wrap {
         /// It tiles.
         #[default]
@@ -81,8 +82,9 @@ named! {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// How texels are blended.
+    #[derive(Default)]
     pub enum Filter {
         /// The nearest texel of the full-size image.
         Nearest,

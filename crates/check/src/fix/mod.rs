@@ -19,9 +19,10 @@ use crate::{CheckOptions, Error, Finding, Report, check_image};
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Fixed {
     /// The file that was read.
-    #[serde(serialize_with = "crate::finding::lossy")]
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub input: PathBuf,
     /// The files that were written, and last the one that was named.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub files: Vec<PathBuf>,
     /// The findings that were repaired, each with anything assumed.
     pub repaired: Vec<Finding>,

@@ -11,7 +11,7 @@ use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
 use super::container::{self, Chunks};
 use super::schema::{Buffer, Meshopt, Root};
 use crate::error::{damaged, item};
-use crate::links::{Kind, Link, is_lfs_pointer};
+use crate::links::{Kind, Link};
 use crate::reader::Reader;
 use crate::{Fault, Warning};
 
@@ -175,7 +175,7 @@ fn load_buffer(
         files.insert(path.clone(), Bytes::all(bytes));
     }
     let Bytes(file, _) = files[&path].clone();
-    if is_lfs_pointer(&file) {
+    if tangentry_io::is_lfs_pointer(&file) {
         return Err(fault("is a Git LFS pointer; run `git lfs pull`"));
     } else if file.len() < buffer.byte_length {
         return Err(fault(&format!("is cut short at {} of {} bytes; copy it again", file.len(), buffer.byte_length)));

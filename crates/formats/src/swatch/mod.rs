@@ -23,9 +23,14 @@ use crate::{Description, Error, Opened, ReadOptions, links};
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Swatch {
     /// The image and those found beside it, by what each is used as.
+    #[serde(serialize_with = "lossy_maps")]
     pub maps: BTreeMap<MapRole, PathBuf>,
     /// Which way green is taken to point in the normal map, if there is one.
     pub green: Green,
+}
+
+fn lossy_maps<S: serde::Serializer>(maps: &BTreeMap<MapRole, PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(maps.iter().map(|(role, path)| (role, path.to_string_lossy())))
 }
 
 impl fmt::Display for Swatch {

@@ -62,7 +62,7 @@ pub fn read(path: &Path, limits: &Limits) -> Result<Image, Error> {
 /// Decodes the bytes of an image file. `name` appears in errors, and its extension identifies a format that
 /// has no signature.
 pub fn decode(bytes: &[u8], name: &str, limits: &Limits) -> Result<Image, Error> {
-    if bytes.starts_with(b"version https://git-lfs") {
+    if tangentry_io::is_lfs_pointer(bytes) {
         return Err(Error::LfsPointer { name: name.into() });
     }
     let decoded = match Format::of_file(bytes, name) {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::{Format, dds, ktx2, surface, unwritable};
 use crate::{Depth, Error, Image, Packing};
 
-named! {
+tangentry_io::named! {
     /// How a GPU texture stores its texels.
     pub enum Encoding {
         /// x and y at 8 bits a texel: the usual choice for a normal map.
@@ -50,7 +50,7 @@ impl Encoding {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// The header of a DDS file.
     pub enum DdsHeader {
         /// Direct3D 9's, which every reader knows. It cannot describe BC7.

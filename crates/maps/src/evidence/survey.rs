@@ -11,7 +11,7 @@ const UNIT_ERROR: f32 = 0.04;
 /// How far from zero the mean x and y of a tangent-space map may lie, if its lengths do not vouch for it.
 const OFF_CENTRE: f32 = 0.2;
 
-named! {
+tangentry_io::named! {
     /// What an image holds.
     pub enum Kind {
         /// Tangent-space normals.

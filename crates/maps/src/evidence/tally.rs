@@ -14,7 +14,7 @@ const UNANIMOUS_MARGIN: f64 = 0.04;
 /// The least margin for exchanged axes, which are rarer and leave a stronger trace.
 const SWAP_MARGIN: f64 = 0.08;
 
-named! {
+tangentry_io::named! {
     /// A way to take a map's x and y. Negating both leaves the curl as it is, so each stands for two.
     pub enum Reading {
         /// `(x, y)`: green is up.

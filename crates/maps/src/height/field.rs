@@ -8,7 +8,7 @@ use crate::{Edge, Image};
 /// Rows that one task makes.
 const BAND: usize = 64;
 
-named! {
+tangentry_io::named! {
     /// Which part of a pixel is its height.
     #[derive(Default)]
     pub enum Source {

@@ -1,6 +1,6 @@
 //! Separable filters that measure a slope.
 
-named! {
+tangentry_io::named! {
     /// A filter that measures slopes. All give the same answer on a plane; wider ones see less fine detail.
     #[derive(Default)]
     pub enum Kernel {

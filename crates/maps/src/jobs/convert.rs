@@ -8,7 +8,7 @@ use crate::evidence::{Kind, Survey};
 use crate::orient::{Mirror, Turn, mirrored, turned};
 use crate::{Curve, Encoding, Error, Green, Packing, Resampler, Sampling, names, resize};
 
-named! {
+tangentry_io::named! {
     /// Which sRGB curve to undo.
     pub enum UndoCurve {
         /// The one that the pixels show, if any.

@@ -42,7 +42,7 @@ impl FromHeight {
     }
 }
 
-named! {
+tangentry_io::named! {
     /// A grey map that normals imply.
     pub enum Product {
         /// Heights from black to white.

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use tangentry_io::{Limits, Progress};
 
 use super::plan::list_images;
-use super::report::lossy;
 use super::{Basis, Input, Named, Outcome, Reading, Warning, in_parallel};
 use crate::evidence::{Kind, Survey, tiles};
 use crate::{Depth, Error, Format, Green, Packing};
@@ -14,7 +13,7 @@ use crate::{Depth, Error, Format, Green, Packing};
 #[derive(Clone, Debug, serde::Serialize)]
 pub struct Info {
     /// The file.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub path: PathBuf,
     /// Its format.
     pub format: Option<Format>,

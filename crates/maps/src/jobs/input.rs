@@ -9,7 +9,7 @@ use crate::codec::{Contents, contents};
 use crate::evidence::{Kind, Survey, curl, tiles};
 use crate::{Edge, Error, Format, Green, Image, Packing, decode, names};
 
-named! {
+tangentry_io::named! {
     /// What a convention was taken from.
     pub enum Basis {
         /// The user stated it.

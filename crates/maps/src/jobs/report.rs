@@ -1,6 +1,6 @@
 //! What a job says about each image.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 
@@ -17,13 +17,13 @@ pub enum Outcome<T = Report> {
     Done(T),
     /// A batch left `input` out for this `reason`.
     Skipped {
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "tangentry_io::lossy_path")]
         input: PathBuf,
         reason: Skip,
     },
     /// The job failed on `input` with this `error`.
     Failed {
-        #[serde(serialize_with = "lossy")]
+        #[serde(serialize_with = "tangentry_io::lossy_path")]
         input: PathBuf,
         #[serde(serialize_with = "message")]
         error: Error,
@@ -88,10 +88,10 @@ pub fn describe(kind: Kind) -> &'static str {
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
     /// The image that was read.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub input: PathBuf,
     /// The image that was made.
-    #[serde(serialize_with = "lossy")]
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub output: PathBuf,
     /// Whether it was written, which in a dry run it is not.
     pub written: bool,
@@ -135,11 +135,6 @@ impl Report {
             warnings: Vec::new(),
         }
     }
-}
-
-/// A path that is not Unicode must not lose the whole report.
-pub(super) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }
 
 fn message<S: Serializer>(error: &Error, serializer: S) -> Result<S::Ok, S::Error> {

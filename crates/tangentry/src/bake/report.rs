@@ -14,6 +14,7 @@ use super::names::label;
 #[derive(Clone, Debug, Serialize)]
 pub struct BakeReport {
     /// Every file that was written.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub files: Vec<PathBuf>,
     /// The space of the normal maps.
     pub space: Space,
@@ -54,6 +55,7 @@ impl SheetReport {
 pub enum BakeWarning {
     #[error("{path}: {warning}")]
     Model {
+        #[serde(serialize_with = "tangentry_io::lossy_path")]
         path: PathBuf,
         #[serde(flatten)]
         warning: tangentry_formats::Warning,

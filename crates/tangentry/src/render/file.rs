@@ -16,8 +16,10 @@ use super::{RenderError, RenderOptions};
 #[derive(Clone, Debug, Serialize)]
 pub struct Rendered {
     /// What was drawn.
+    #[serde(serialize_with = "tangentry_io::lossy_path")]
     pub input: PathBuf,
     /// The files that were written.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub outputs: Vec<PathBuf>,
     /// Width and height.
     pub size: [usize; 2],

@@ -146,3 +146,20 @@ fn a_failed_run_exits_with_2_and_leaves_the_old_output() {
     assert_eq!((result.status.code(), fs::read(&output).unwrap()), (Some(2), b"old".into()));
     assert!(String::from_utf8_lossy(&result.stderr).contains("quad.obj: a face uses vertex 5"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_that_is_not_unicode_does_not_lose_the_report() {
+    use std::os::unix::ffi::OsStrExt;
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join(std::ffi::OsStr::from_bytes(b"caf\xE9"));
+    tangentry::io::write(&folder.join("quad.obj"), format!("mtllib quad.mtl\nusemtl a\n{QUAD}").as_bytes()).unwrap();
+    fs::write(folder.join("quad.mtl"), "newmtl a\nnorm lost.png").unwrap();
+    for (job, input, output) in
+        [("tangents", "quad.obj", "a.glb"), ("render", "quad.obj", "a.png"), ("render", "a.png", "b.png")]
+    {
+        let flags = if job == "render" { &["--json", "--size", "8"][..] } else { &["--json"] };
+        let report = succeed(job, &folder.join(input), &folder.join(output), flags).stdout;
+        assert_eq!(serde_json::from_slice::<Value>(&report).unwrap()["input"], *folder.join(input).to_string_lossy());
+    }
+}

@@ -32,6 +32,7 @@ pub struct Tally {
     /// Those that had fewer pixels than the window, in order to keep up.
     pub reduced_pictures: usize,
     /// The screenshots that were written.
+    #[serde(serialize_with = "tangentry_io::lossy_paths")]
     pub screenshots: Vec<PathBuf>,
 }
 
