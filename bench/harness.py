@@ -1,8 +1,10 @@
 """What the benchmarks share: where things are, timing whole processes in turn, and the rows of the table."""
 
 import functools
+import importlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,6 +12,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("TANGENTRY_CORPUS", ROOT.parent / "shared/data"))
@@ -61,16 +64,16 @@ def output(command: Command, environment: Mapping[str, str] | None = None) -> st
     return subprocess.run(command, cwd=ROOT, env=variables, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def built(name: str) -> Path:
-    """Return the command or a Rust benchmark by its name. All are built at once, so that they share every crate."""
-    return _programs()[name]
-
-
 @functools.cache
-def _programs() -> dict[str, Path]:
-    build = "cargo build --release --quiet --message-format=json --workspace --bin tangentry --bench *"
-    messages = (json.loads(line) for line in output(build.split()).splitlines())
-    return {m["target"]["name"]: Path(m["executable"]) for m in messages if m.get("executable")}
+def built(name: str) -> Path:
+    """Return the command, a Rust benchmark or Python's `_native` module by its name."""
+    # A benchmark is built in any case, so that every crate has the same features each time and is compiled once.
+    targets = {"tangentry": "--bin tangentry --bench calls", "_native": "--lib --bench calls"}
+    build = f"cargo build --release --quiet --message-format=json --workspace {targets.get(name, f'--bench {name}')}"
+    for message in map(json.loads, output(build.split(), {"PYO3_BUILD_EXTENSION_MODULE": "1"}).splitlines()):
+        if "filenames" in message and message["target"]["name"] == name and message["target"]["kind"] != ["lib"]:
+            return Path(message["executable"] or message["filenames"][0])
+    sys.exit(f"cargo built nothing named {name}")
 
 
 @functools.cache
@@ -78,6 +81,22 @@ def tangentry() -> Path:
     """Return the command: the one that TANGENTRY_COMMAND names, or a fresh release build."""
     SCRATCH.mkdir(parents=True, exist_ok=True)
     return Path(os.environ.get("TANGENTRY_COMMAND") or built("tangentry"))
+
+
+def calls() -> Path:
+    """Return the program that times Rust calls: the one that TANGENTRY_CALLS names, or a fresh release build."""
+    return Path(os.environ.get("TANGENTRY_CALLS") or built("calls"))
+
+
+@functools.cache
+def package() -> ModuleType:
+    """Import the Python package: the one in the folder that TANGENTRY_PACKAGE names, or a fresh release build."""
+    folder = os.environ.get("TANGENTRY_PACKAGE")
+    if not folder:
+        folder = shutil.copytree(ROOT / "crates/python/python", str(SCRATCH / "package"), dirs_exist_ok=True)
+        shutil.copy(built("_native"), f"{folder}/tangentry/_native.abi3.so")
+    sys.path.insert(0, folder)
+    return importlib.import_module("tangentry")
 
 
 def peer(script: str, *arguments: str | Path) -> Command:

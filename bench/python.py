@@ -1,7 +1,5 @@
 """Python calls beside the Rust calls that they wrap, and two Python threads beside one."""
 
-import os
-import sys
 import timeit
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,19 +8,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from bench.harness import CORPUS, ROOT, SCRATCH, Row, built, inputs, output
+from bench.harness import CORPUS, SCRATCH, Row, calls, inputs, output, package
 
 ROUNDS = 3
-
-
-def install() -> None:
-    """Make the package importable: the one in the folder that TANGENTRY_PACKAGE names, or a fresh release build."""
-    folder = os.environ.get("TANGENTRY_PACKAGE")
-    if not folder:
-        folder = str(SCRATCH / "package")
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--upgrade", "--no-deps", "--target", folder]
-        output([*pip, ROOT], {"MATURIN_PEP517_ARGS": "--no-default-features"})
-    sys.path.insert(0, folder)
 
 
 def terrain(side: int) -> tuple[NDArray[np.float32], NDArray[np.uint32]]:
@@ -44,32 +32,23 @@ def best(call: Callable[[], object]) -> float:
 
 def rows() -> Iterator[Row]:
     """Yield a row for each call, and one for threads."""
-    install()
-    import tangentry
-
-    rust = os.environ.get("TANGENTRY_CALLS") or built("calls")
+    tangentry, rust = package(), (str(calls()), "3")
     vertices, indices = terrain(708)
     SCRATCH.mkdir(parents=True, exist_ok=True)
     vertices.tofile(SCRATCH / "vertices")
     indices.tofile(SCRATCH / "indices")
     tangents = partial(tangentry.corner_tangents, vertices[:, :3], vertices[:, 3:6], vertices[:, 6:], indices)
-    helmet, heights, normals = (
-        next(CORPUS.rglob("FlightHelmet.gltf")),
-        inputs() / "height16.png",
-        inputs() / "normal.png",
-    )
-    flip = partial(tangentry.convert, tangentry.read_image(normals), from_="opengl", to="directx")
+    helmet, heights = next(CORPUS.rglob("FlightHelmet.gltf")), inputs() / "height16.png"
     from_height = partial(tangentry.from_height, tangentry.read_image(heights))
 
-    calls: list[tuple[str, str, object, Callable[[], object]]] = [
+    jobs: list[tuple[str, str, object, Callable[[], object]]] = [
         ("tangents of 1M triangles", "tangents", SCRATCH, tangents),
         ("FlightHelmet to a 1080p array", "render", helmet, partial(tangentry.render, helmet)),
         ("check FlightHelmet", "check", helmet, partial(tangentry.check, helmet)),
         ("height to normal, 4096² array", "from-height", heights, from_height),
-        ("flip green, 4096² array", "convert", normals, flip),
     ]
-    for title, job, path, call in calls:
-        rounds = [(best(call), min(map(float, output([rust, job, str(path)]).split()))) for _ in range(ROUNDS)]
+    for title, job, path, call in jobs:
+        rounds = [(best(call), min(map(float, output([*rust, job, str(path)]).split()))) for _ in range(ROUNDS)]
         ours, theirs = map(min, zip(*rounds, strict=True))
         yield Row(f"Python: {title}", ours, "The Rust call", theirs, f"{ours / theirs - 1:+.0%}")
 
