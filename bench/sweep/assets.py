@@ -110,22 +110,20 @@ def write_scans(folder: Path, parts: list[Part]) -> None:
 def fbx_node(start: int, name: str, values: list[Any], *children: Any) -> bytes:
     """Return a node of a binary FBX that begins at `start`. Each child is a tuple of these arguments."""
 
-    def encoded(value: Any) -> bytes:
-        if isinstance(value, np.ndarray):
-            packed = zlib.compress(value.tobytes(), 1)
-            return value.dtype.char.encode() + struct.pack("<III", value.size, 1, len(packed)) + packed
-        return (
-            b"S" + struct.pack("<I", len(value)) + value
-            if isinstance(value, bytes)
-            else struct.pack("<cq", b"L", value)
-        )
+    def encoded(value: bytes | int | NDArray[Any]) -> bytes:
+        if isinstance(value, bytes):
+            return b"S" + struct.pack("<I", len(value)) + value
+        if isinstance(value, int):
+            return b"L" + struct.pack("<q", value)
+        packed, kind = zlib.compress(value.tobytes(), 1), str(value.dtype.char)
+        return kind.encode() + struct.pack("<III", value.size, 1, len(packed)) + packed
 
     properties = b"".join(map(encoded, values))
     body = bytearray(name.encode() + properties)
     for child in children:
         body += fbx_node(start + 13 + len(body), *child)
     body += bytes(13 * bool(children))
-    return struct.pack("<IIIB", start + 13 + len(body), len(values), len(properties), len(name)) + bytes(body)
+    return struct.pack("<IIIB", start + 13 + len(body), len(values), len(properties), len(name)) + body
 
 
 def write_fbx(path: Path, parts: list[Part]) -> None:
