@@ -15,14 +15,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub fn new(world_from_object: Mat4) -> Self {
-        // The cofactors are the inverse transpose but for a factor, and exist for a flattened object too.
-        let linear = Mat3::from_mat4(world_from_object).as_dmat3();
-        let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
-        let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let largest =
-            cofactors.to_cols_array().into_iter().fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        let mirrors = linear.determinant() < 0.0;
-        let normal_from_object = (cofactors / if mirrors { -largest } else { largest }).as_mat3();
+        let (normal_from_object, mirrors) = tangentry_shading::normal_from_object(world_from_object);
         Self { world_from_object, normal_from_object, mirrors }
     }
 
