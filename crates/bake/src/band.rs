@@ -138,6 +138,13 @@ impl Band {
         Place { start: y * self.stride + x, band: self, covered }
     }
 
+    /// Fills one plane of the tile that starts in column `x`.
+    pub fn set_tile(&mut self, plane: Plane, x: usize, rows: &[[f32; TILE]; TILE]) {
+        for (target, row) in self.planes[plane as usize].chunks_mut(self.stride).zip(rows) {
+            target[x..][..TILE].copy_from_slice(row);
+        }
+    }
+
     fn row(&self, plane: Plane, y: usize) -> &[f32] {
         &self.planes[plane as usize][y * self.stride..][..self.stride]
     }

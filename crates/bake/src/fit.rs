@@ -6,7 +6,6 @@ use tangentry_lanes::{Scalar, V3};
 
 use crate::bvh::{Bvh, squared_distance};
 use crate::parts::Part;
-use crate::vectors::scattered;
 use crate::{Error, Warning, rounded};
 
 /// Surfaces are close within this share of the low mesh's diagonal.
@@ -61,6 +60,13 @@ fn likely_scale(measured: f32) -> f32 {
 
 fn distance_squared(point: Vec3, corners: [Vec3; 3]) -> f32 {
     squared_distance(V3::<Scalar>::from(point.to_array()), corners).0
+}
+
+/// Point number `index` of a sequence that spreads evenly over the unit square.
+///
+/// Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018.
+fn scattered(index: u32) -> Vec2 {
+    Vec2::from([0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| (step.wrapping_mul(index + 1) >> 8) as f32 / (1 << 24) as f32))
 }
 
 /// Points all over a mesh, each with its share of the area.

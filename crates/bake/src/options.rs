@@ -75,7 +75,7 @@ pub struct Options {
     pub uv_set: usize,
     /// The height that white stands for. `None` means the greatest found.
     pub height_range: Option<f32>,
-    /// Rays for each texel of the occlusion map.
+    /// Rays for each texel of the occlusion map that is not blended from its neighbours.
     pub occlusion_rays: usize,
     /// How far those reach. `None` means a quarter of the low mesh's diagonal.
     pub occlusion_distance: Option<f32>,

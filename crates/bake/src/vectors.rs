@@ -1,6 +1,6 @@
 //! Between single vectors and vectors of any [`Number`].
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use tangentry_lanes::{Number, V3};
 use tangentry_maps::{Depth, Green};
 
@@ -29,11 +29,4 @@ pub(crate) fn green_sign(green: Green) -> Vec3 {
 pub(crate) fn to_channel(component: f32, depth: Depth) -> f32 {
     let noise = if depth == Depth::U8 { 1e-3 } else { 1e-4 };
     if component.abs() < noise { 0.5 } else { component * 0.5 + 0.5 }
-}
-
-/// Point number `index` of a sequence that spreads evenly over the unit square.
-///
-/// Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018.
-pub(crate) fn scattered(index: u32) -> Vec2 {
-    Vec2::from([0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| (step.wrapping_mul(index + 1) >> 8) as f32 / (1 << 24) as f32))
 }

@@ -1,6 +1,7 @@
 //! A bounding volume hierarchy of eight children to a node, for packets of rays and for nearness.
 
 mod build;
+mod horizon;
 mod near;
 mod rays;
 
@@ -44,6 +45,15 @@ struct Node {
     children: [u32; WIDE],
     /// A leaf's number of triangles, or 0.
     counts: [u8; WIDE],
+}
+
+impl Node {
+    #[inline(always)]
+    fn bounds(&self, slot: usize) -> Bounds {
+        let corner =
+            |side: usize| Vec3::new(self.sides[0][side][slot], self.sides[1][side][slot], self.sides[2][side][slot]);
+        Bounds { least: corner(0), most: corner(1) }
+    }
 }
 
 /// An axis-aligned box.

@@ -1,6 +1,7 @@
 //! From the texels of a tile to their values, a SIMD packet of texels at a time.
 
 mod curvature;
+mod lattice;
 mod occlusion;
 mod search;
 mod spots;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Bundle, Lanes, Number, V3};
-use tangentry_raster::{BLOCKS, NOTHING, SUBPIXELS, Sample, Visibility, pixel_of, sample_pattern};
+use tangentry_raster::{BLOCKS, NOTHING, SUBPIXELS, Sample, TILE, Visibility, pixel_of, sample_pattern};
 
+use super::lattice::{Grid, Point};
 use super::spots::Spots;
 use super::{Samples, Tile};
 use crate::Map;
@@ -82,6 +83,7 @@ impl Tile<'_> {
         let (origin, samples) = (self.origin.map(|at| at as i32), &self.pattern.samples);
         Visibility::fill(simd, planes, origin, samples, self.triangles);
         let shared = self.shared(simd, origin);
+        let mut points = self.options.maps.contains(&Map::Occlusion).then(|| Box::new([[None; TILE]; TILE]));
         for (block, shared) in shared.into_iter().enumerate() {
             for first_lane in (0..16).step_by(Lanes::<S>::LEN) {
                 let mut texels = [Lanes::splat(simd, 0.0); 2];
@@ -92,8 +94,12 @@ impl Tile<'_> {
                 let [width, height] = self.options.size;
                 let in_picture = texels[0].below(width as f32) & texels[1].below(height as f32);
                 band.texels.shared += u64::from((shared >> first_lane & in_picture.to_bitmask()).count_ones());
-                self.bake_packet(simd, &Packet { planes, block, first_lane, texels, in_picture }, band);
+                let packet = Packet { planes, block, first_lane, texels, in_picture };
+                self.bake_packet(simd, &packet, band, points.as_deref_mut());
             }
+        }
+        if let Some(points) = points {
+            self.occlusion(simd, &points, band);
         }
     }
 
@@ -116,8 +122,15 @@ impl Tile<'_> {
         twice
     }
 
+    /// Bakes all but occlusion, for which it adds to `points`.
     #[inline(always)]
-    fn bake_packet<S: Simd>(&self, simd: S, packet: &Packet<S>, band: &mut Band) {
+    fn bake_packet<S: Simd>(
+        &self,
+        simd: S,
+        packet: &Packet<S>,
+        band: &mut Band,
+        points: Option<&mut Grid<Option<Point>>>,
+    ) {
         let (full, all) = (self.pattern.full, self.pattern.samples.len());
         let (mut some, mut every) = (Mask::<S>::splat(simd, false), packet.in_picture);
         for sample in 0..all {
@@ -141,12 +154,12 @@ impl Tile<'_> {
         let outcome = Lanes::select(notes.y.above(0.0), Outcome::PartlyMissed.lanes(simd), outcome);
         place.set(Plane::Outcome, Lanes::select(notes.y.less(count), outcome, Outcome::Missed.lanes(simd)));
 
-        let [occlusion, curvature] = [Map::Occlusion, Map::Curvature].map(|map| self.options.maps.contains(&map));
-        if occlusion || curvature {
+        let curvature = self.options.maps.contains(&Map::Curvature);
+        if points.is_some() || curvature {
             let samples = self.most_central(simd, packet);
             let (spots, found) = self.sample(simd, &samples);
-            if occlusion {
-                place.set(Plane::Occlusion, outlined!(simd, self.occlusion(simd, packet.texels, &spots, &found)));
+            if let Some(points) = points {
+                outlined!(simd, self.keep_points(points, [x, y], &spots, &found));
             }
             if curvature {
                 place.set(Plane::Curvature, outlined!(simd, self.curvature(simd, samples.places, &spots, &found)));

@@ -118,7 +118,7 @@ struct RayFlags {
     /// Scale the high mesh about the origin, and trust that the meshes then line up
     #[arg(long, value_name = "FACTOR", value_parser = positive)]
     high_scale: Option<f32>,
-    /// Rays for each texel of the occlusion map
+    /// Rays for each texel of the occlusion map that is not blended from its neighbours
     #[arg(long, value_name = "N", default_value_t = Options::default().occlusion_rays)]
     occlusion_rays: usize,
     /// How far those reach [default: a quarter of the low mesh's diagonal]
