@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::Vec3A;
 use tangentry_lanes::fearless_simd::prelude::*;
-use tangentry_lanes::{Lanes, V3};
-use tangentry_maps::{Edge, Image};
-use tangentry_scene::{Filter, Mesh, Texture};
+use tangentry_lanes::{Lanes, Number, V3};
+use tangentry_maps::{Image, Samples};
+use tangentry_scene::{Filter, Mesh, Texture, Wrap};
 
 use crate::packet::{Mask, Vectors};
 use crate::vectors::blend;
@@ -29,24 +29,60 @@ impl Sampler {
     ) -> Option<Vectors<S>> {
         let uvs = mesh.uv_set(self.texture.uv_set)?;
         let placed = |vertex: u32| self.texture.image_from_uv.transform_point2(uvs[vertex as usize].into()).extend(0.0);
-        let V3 { mut x, mut y, mut z } = blend(corners.map(placed), weights);
-        for lane in (0..Lanes::<S>::LEN).filter(|&lane| lanes.test(lane)) {
-            [x.0[lane], y.0[lane], z.0[lane]] = self.at(Vec2::new(x.0[lane], y.0[lane])).to_array();
-        }
-        Some(V3::new(x, y, z))
+        let uv = blend(corners.map(placed), weights);
+        let places = [self.between(uv.x, 0, self.image.width), self.between(uv.y, 1, self.image.height)];
+        Some(match &self.image.samples {
+            Samples::U8(values) => self.bilinear(values, &places, lanes) * (1.0 / 255.0),
+            Samples::U16(values) => self.bilinear(values, &places, lanes) * (1.0 / 65535.0),
+            Samples::F32(values) => self.bilinear(values, &places, lanes),
+        })
     }
 
-    fn at(&self, uv: Vec2) -> Vec3 {
-        let (image, [across, down]) = (&self.image, self.texture.sampler.wrap.map(Edge::from));
-        let place = uv * Vec2::new(image.width as f32, image.height as f32) - 0.5;
-        let place = if self.texture.sampler.filter == Filter::Nearest { (place + 0.5).floor() } else { place };
-        let (first, share) = (place.floor().as_ivec2(), place - place.floor());
-        let columns = [0, 1].map(|step| across.index(first.x as isize + step, image.width));
-        let [upper, lower] = [0, 1].map(|step| {
-            let y = down.index(first.y as isize + step, image.height);
-            let [left, right] = columns.map(|x| Vec3::from_slice(&image.pixel(x, y)));
-            left.lerp(right, share.x)
-        });
-        upper.lerp(lower, share.y)
+    /// The two columns or rows that a coordinate lies between, and the weight of the second.
+    #[inline(always)]
+    fn between<S: Simd>(&self, at: Lanes<S>, axis: usize, texels: usize) -> ([S::i32s; 2], Lanes<S>) {
+        let (sampler, texels) = (self.texture.sampler, texels as f32);
+        let place = if sampler.filter == Filter::Nearest { floor(at * texels) } else { at * texels - 0.5 };
+        let (first, wrap) = (floor(place), sampler.wrap[axis]);
+        ([wrapped(first, texels, wrap), wrapped(first + 1.0, texels, wrap)], place - first)
     }
+
+    #[inline(always)]
+    fn bilinear<S: Simd, T: Copy + Into<f32>>(
+        &self,
+        values: &[T],
+        &[(columns, right), (rows, down)]: &[([S::i32s; 2], Lanes<S>); 2],
+        lanes: Mask<S>,
+    ) -> Vectors<S> {
+        let (&Image { width, channels, .. }, mut colors) = (&*self.image, V3::splat(right));
+        let next = usize::from(channels > 2);
+        for lane in (0..Lanes::<S>::LEN).filter(|&lane| lanes.test(lane)) {
+            let mut texels = [Vec3A::ZERO; 4];
+            for (corner, texel) in texels.iter_mut().enumerate() {
+                let start = (rows[corner / 2][lane] as usize * width + columns[corner % 2][lane] as usize) * channels;
+                *texel = Vec3A::new(values[start].into(), values[start + next].into(), values[start + 2 * next].into());
+            }
+            let (upper, lower) = (texels[0].lerp(texels[1], right.0[lane]), texels[2].lerp(texels[3], right.0[lane]));
+            [colors.x.0[lane], colors.y.0[lane], colors.z.0[lane]] = upper.lerp(lower, down.0[lane]).to_array();
+        }
+        colors
+    }
+}
+
+#[inline(always)]
+fn floor<S: Simd>(value: Lanes<S>) -> Lanes<S> {
+    Lanes(value.0.floor())
+}
+
+/// The column or row of the image that stands for a whole number, whatever that is.
+#[inline(always)]
+fn wrapped<S: Simd>(index: Lanes<S>, texels: f32, wrap: Wrap) -> S::i32s {
+    let period = if wrap == Wrap::Mirror { 2.0 * texels } else { texels };
+    let repeated = index - floor((index + 0.5) / period) * period;
+    let index = match wrap {
+        Wrap::Repeat => repeated,
+        Wrap::Mirror => repeated.min(-repeated + (period - 1.0)),
+        Wrap::Clamp => index.at_most(texels),
+    };
+    index.0.to_int::<S::i32s>().max(0).min(texels as i32 - 1)
 }
