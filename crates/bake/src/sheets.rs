@@ -1,6 +1,6 @@
 //! Which faces go into which picture.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{IVec2, Vec2};
 
@@ -43,6 +43,7 @@ pub(crate) fn plan(low: &Low, options: &Options) -> Result<Vec<Plan>, Error> {
             first.cmple(origin).all() && end.cmpgt(origin).all()
         };
         let mut outside = faces.iter().filter(|&&face| !squares.iter().any(|it| reaches(face, it.1))).count();
+        drop_copies(low, &mut faces);
         plans.extend(squares.into_iter().map(|(tile, origin)| Plan {
             sheet: Sheet { material, tile },
             origin,
@@ -57,6 +58,17 @@ pub(crate) fn plan(low: &Low, options: &Options) -> Result<Vec<Plan>, Error> {
         count if (count * options.size[0] * options.size[1]) as u64 > limit => Err(Error::TooManyMaps { count, limit }),
         _ => Ok(plans),
     }
+}
+
+/// Of faces with the very same UVs, keeps the first, which is baked, and the second, which shows that its texels are
+/// shared. Instances and leaves can lie thousands deep.
+fn drop_copies(low: &Low, faces: &mut Vec<usize>) {
+    let mut counts = HashMap::<_, usize>::new();
+    faces.retain(|&face| {
+        let mut corners = low.faces[face].face.uvs.map(|uv| uv.to_array().map(f32::to_bits));
+        corners.sort_unstable();
+        *counts.entry(corners).and_modify(|count| *count += 1).or_insert(1) <= 2
+    });
 }
 
 /// The tile number and top left corner of each unit square to bake.

@@ -34,6 +34,16 @@ fn of_stacked_islands_the_unmirrored_one_wins_and_then_the_first() {
 }
 
 #[test]
+fn of_many_instances_the_first_is_baked() {
+    let row =
+        |mesh: fn(usize) -> Mesh| scene_of((0..50).map(|n| placed("", mesh(n), Vec3::ONE, [2.0 * n as f32, 0.0, 0.0])));
+    let (low, high) = (row(|_| Shape::Quad.mesh()), row(|n| marked_quad(if n == 0 { LEFT } else { UP })));
+    let baked = bake(&low, &high, &sized(10)).unwrap();
+    assert_texel(map_of(&baked, Map::Normal), [4, 7], LEFT);
+    assert_eq!((baked.sheets[0].texels.shared, baked.sheets[0].triangles_outside), (100, 0));
+}
+
+#[test]
 fn a_shell_parked_outside_the_square_is_not_baked() {
     let [low, high] = pair([moved([1.0, 0.0]), moved([0.0; 2])]);
     let baked = bake(&low, &high, &sized(8)).unwrap();
