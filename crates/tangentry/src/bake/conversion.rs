@@ -23,6 +23,9 @@ struct Source<'a> {
 
 pub(super) fn convert_maps(scene: &Scene, writer: &mut Writer) -> Result<(), BakeError> {
     let (job, sources) = (writer.job, sources(scene));
+    if !job.options.maps.is_empty() || !job.cages.is_empty() {
+        return Err(BakeError::NoHigh(job.low.clone()));
+    }
     if sources.is_empty() {
         return Err(BakeError::NothingToDo(job.low.clone()));
     }

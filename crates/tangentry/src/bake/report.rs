@@ -90,6 +90,12 @@ pub enum BakeError {
         list(.0)
     )]
     NothingToDo(Vec<PathBuf>),
+    #[error(
+        "--maps and --cage need a high mesh, and {} has no objects named NAME_low and NAME_high; \
+         name one with --high, which may be the --low model itself",
+        list(.0)
+    )]
+    NoHigh(Vec<PathBuf>),
     #[error("{image} is already in {space} space; if it is not, say what it is with --from")]
     AlreadyInSpace { image: String, space: Space },
 }

@@ -285,6 +285,7 @@ fn a_models_own_map_is_converted_to_the_other_space() {
     folder
         .refuses("low.glb -o x.png --normal-map object.png --space object", &["object.png is already in object space"]);
     folder.refuses("low.glb -o x.png", &["--high", "--normal-map"]);
+    folder.refuses("low.glb -o x.png --normal-map directx.png --maps occlusion", &["--maps", "--high"]);
 }
 
 #[test]
