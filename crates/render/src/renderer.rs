@@ -1,7 +1,6 @@
 //! The entry point.
 
 use tangentry_lanes::Level;
-use tangentry_maps::Image;
 use tangentry_scene::Scene;
 
 use crate::assets::Assets;
@@ -69,7 +68,6 @@ pub struct Renderer {
     pub(crate) assets: Assets,
     pub(crate) level: Level,
     pub(crate) gpu: Option<Gpu>,
-    spare: Option<Image>,
 }
 
 impl Renderer {
@@ -109,19 +107,14 @@ impl Renderer {
             }
             None => {}
         }
-        Ok(Picture { image: cpu::run(&plan, self.level, self.spare.take()), warnings: plan.warnings })
+        Ok(Picture { image: cpu::run(&plan, self.level), warnings: plan.warnings })
     }
 
-    /// Hands back a picture that is no longer needed, so that the CPU can draw the next one into its memory.
-    pub fn recycle(&mut self, image: Image) {
-        self.spare = Some(image);
-    }
-
-    /// Draws one picture and waits for it, but leaves it where it was drawn: for timing without a read-back.
+    /// Draws one picture and waits for it, but does not read it back from a GPU: for timing.
     pub fn render_unread(&mut self, scene: &Scene, shot: &Shot) -> Result<(), Error> {
         match &mut self.gpu {
             Some(gpu) => gpu.run_unread(&Plan::new(scene, shot, &mut self.assets, self.level)?).map_err(Error::NoGpu),
-            None => self.render(scene, shot).map(|picture| self.recycle(picture.image)),
+            None => self.render(scene, shot).map(drop),
         }
     }
 }

@@ -62,7 +62,6 @@ fn sampler(device: &wgpu::Device, filter: Filter, wrap: [Wrap; 2]) -> wgpu::Samp
         min_filter: wgpu::FilterMode::Linear,
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
         lod_max_clamp: 32.0,
-
         ..nearest.clone()
     };
     device.create_sampler(if filter == Filter::Nearest { &nearest } else { &blended })
