@@ -87,23 +87,27 @@ fn reach(
     world_from_view: Mat3,
     measure: impl Fn(Vec3) -> Vec4 + Sync,
 ) -> Vec4 {
-    let world_from_view = Mat3::from_rotation_y(pose.turn.to_radians()) * world_from_view;
-    let view_from_world = Mat4::from_mat3(world_from_view.transpose()) * Mat4::from_translation(-origin);
+    let world_from_view = Mat3::from_quat(turn(&scene.camera, pose.turn)) * world_from_view;
+    let (to_origin, to_axes) = (Mat4::from_translation(-origin), Mat4::from_mat3(world_from_view.transpose()));
     let objects = scene.objects.par_iter().filter(|object| !object.hidden);
     let each = objects.map(|object| {
-        let to_view = view_from_world * object.world_from_object_at(pose.time);
+        // In this order, two large translations cancel before anything is rounded.
+        let to_view = to_axes * (to_origin * object.world_from_object_at(pose.time));
         let add = |most: Vec4, point| most.max(measure(to_view.transform_point3(point)));
         fold_corners(&object.mesh, Vec4::NEG_INFINITY, add, Vec4::max)
     });
     each.reduce(|| Vec4::NEG_INFINITY, Vec4::max)
 }
 
-/// A framed camera taken `degrees` round the vertical through its target, counter-clockwise from above.
+fn turn(camera: &Camera, degrees: f32) -> Quat {
+    Quat::from_axis_angle(camera.up.normalize_or(Vec3::Y), degrees.to_radians())
+}
+
+/// A framed camera taken `degrees` round its own `up` through its target, counter-clockwise from above.
 pub fn turned(camera: Camera, degrees: f32) -> Camera {
-    let turn = Quat::from_rotation_y(degrees.to_radians());
     match (camera.eye, camera.target) {
         (Some(eye), Some(target)) if degrees != 0.0 => {
-            Camera { eye: Some(target + turn * (eye - target)), up: turn * camera.up, ..camera }
+            Camera { eye: Some(target + turn(&camera, degrees) * (eye - target)), ..camera }
         }
         _ => Camera { azimuth: camera.azimuth + degrees, ..camera },
     }

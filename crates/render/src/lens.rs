@@ -15,6 +15,8 @@ pub(crate) struct Lens {
     pub world_from_view: Mat3,
     pub projection: Projection,
     pub aspect: f32,
+    /// The distance to what it looks at.
+    focus: f32,
 }
 
 /// The rotation of a camera that looks along `forward`. If `up` is parallel to that, -Z or +Z stands in for it,
@@ -46,8 +48,9 @@ pub(crate) fn half_extent(projection: Projection, aspect: f32) -> Vec2 {
 }
 
 impl Lens {
+    /// `forward` reaches from the eye to what it looks at.
     pub fn new(eye: Vec3, forward: Vec3, up: Vec3, projection: Projection, aspect: f32) -> Self {
-        Self { eye, world_from_view: orientation(forward, up), projection, aspect }
+        Self { eye, world_from_view: orientation(forward, up), projection, aspect, focus: forward.length() }
     }
 
     pub fn forward(&self) -> Vec3 {
@@ -62,9 +65,10 @@ impl Lens {
         half_extent(self.projection, self.aspect)
     }
 
-    /// The depth at which a perspective view of this scene is clipped.
+    /// The depth at which a perspective view of this scene is clipped. However large the ground or the sky dome, it
+    /// is well short of what the lens looks at.
     pub fn near(&self, scene: Bounds) -> f32 {
-        scene.radius() * 1e-4
+        (scene.radius() * 1e-4).min(self.focus * 0.02).max(scene.radius() * 1e-12)
     }
 
     /// The matrix to clip space with reversed depth. Perspective has no far plane; an orthographic view runs from

@@ -61,7 +61,7 @@ fn data<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, normal: V3<
     let value = when!(F, output.bitangent(), value, frame.bitangent);
     let value = when!(F, output.handedness(), value, V3::splat(F::select(frame.is_valid(), w, zero)));
     let value = when!(F, output.uv(), value, V3::new(u, v, zero));
-    let value = when!(F, output.position(), value, fragment.position);
+    let value = when!(F, output.position(), value, fragment.position + view.origin());
     when!(F, output.depth(), value, V3::splat((fragment.position - view.eye()).dot(view.forward())))
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Mat4};
+use glam::Mat4;
 use tangentry_raster::Cull;
 use tangentry_scene::{Background, Material, Mesh, Object, Pass, Reflects, ReliefKind, Settings, Shading};
-use tangentry_shading::uniforms;
+use tangentry_shading::{normal_from_object, uniforms};
 
 use super::material::{main_uv_set, relief_of, shading_of, usable, wanted};
 use super::{Draw, Layer, MaterialPlan, Planner};
@@ -27,16 +27,11 @@ impl Draw {
         (material, plan): (usize, &MaterialPlan),
         world_from_object: Mat4,
     ) -> Self {
-        // The cofactors are the inverse transpose times the determinant, and exist for a flattened object too.
-        let linear = Mat3::from_mat4(world_from_object).as_dmat3();
-        let (x, y, z) = (linear.x_axis, linear.y_axis, linear.z_axis);
-        let cofactors = glam::DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        let mirror = if linear.determinant() < 0.0 { -1.0 } else { 1.0 };
-        let largest = cofactors.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+        let (normal_from_object, mirrors) = normal_from_object(world_from_object);
         let uniforms = uniforms::Object {
             world_from_object: world_from_object.into(),
-            normal_from_object: (cofactors * (mirror / largest)).as_mat3(),
-            mirror: mirror as f32,
+            normal_from_object,
+            mirror: if mirrors { -1.0 } else { 1.0 },
             has_colors: (!mesh.colors.is_empty()).into(),
             has_uvs: plan.uv_sets.map(|set| set.and_then(|set| mesh.uv_set(set)).is_some().into()),
             has_probe: false.into(),
@@ -107,8 +102,8 @@ impl Planner<'_> {
         let (object, settings) = (&self.scene.objects[index], &self.scene.settings);
         let (material, plan) = (&self.scene.materials[object.material], &self.plan.materials[object.material]);
         let mesh = geometry.changed.as_ref().unwrap_or(&object.mesh).clone();
-        let mut draw =
-            Draw::new(mesh, geometry.bounds, (object.material, plan), object.world_from_object_at(self.shot.time));
+        let placed = Mat4::from_translation(-self.origin) * object.world_from_object_at(self.shot.time);
+        let mut draw = Draw::new(mesh, geometry.bounds, (object.material, plan), placed);
         draw.object = Some(index);
         if !material.double_sided {
             draw.cull = if draw.uniforms.mirror < 0.0 { Cull::CounterClockwise } else { Cull::Clockwise };

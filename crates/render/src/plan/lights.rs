@@ -30,6 +30,7 @@ pub(super) struct Lighting {
     /// The view of each shadow map.
     pub shadows: Vec<Mat4>,
     pub shadow_side: usize,
+    origin: Vec3,
 }
 
 impl Lighting {
@@ -54,7 +55,7 @@ impl Lighting {
             ..Default::default()
         };
         match light.kind {
-            LightKind::Point { position } => uniforms.position = position,
+            LightKind::Point { position } => uniforms.position = position - self.origin,
             LightKind::Directional { direction } => {
                 (uniforms.position, uniforms.positional) = (-direction.normalize_or(Vec3::NEG_Y), false.into());
                 self.look_through(&mut uniforms, around(bounds, direction), bounds, light.shadows);
@@ -62,16 +63,12 @@ impl Lighting {
             LightKind::Spot { position, direction, inner_angle, outer_angle } => {
                 let [inner, outer] = [inner_angle, outer_angle].map(|degrees| degrees.to_radians().cos());
                 let steepness = (inner - outer).max(1e-3).recip();
-                (uniforms.position, uniforms.spot) = (position, true.into());
+                (uniforms.position, uniforms.spot) = (position - self.origin, true.into());
                 (uniforms.cone_axis, uniforms.cone_offset) =
                     (-direction.normalize_or_zero() * steepness, -outer * steepness);
                 let projection = Projection::Perspective { fov: (2.0 * outer_angle).clamp(1.0, 170.0) };
-                self.look_through(
-                    &mut uniforms,
-                    Lens::new(position, direction, Vec3::Y, projection, 1.0),
-                    bounds,
-                    light.shadows,
-                );
+                let lens = Lens::new(uniforms.position, direction.normalize_or(Vec3::NEG_Z), Vec3::Y, projection, 1.0);
+                self.look_through(&mut uniforms, lens, bounds, light.shadows);
             }
         }
         uniforms
@@ -81,11 +78,11 @@ impl Lighting {
         let (index, [width, height]) = (slide.0, slide.1.map(|side| side as f32));
         let (forward, projection) =
             (projector.target - projector.position, Projection::Perspective { fov: projector.fov });
-        let lens = Lens::new(projector.position, forward, projector.up, projection, width / height);
+        let lens = Lens::new(projector.position - self.origin, forward, projector.up, projection, width / height);
         let pastes = projector.mode == ProjectorMode::Paste;
         self.pastes |= pastes;
         let mut uniforms = uniforms::Light {
-            position: projector.position,
+            position: lens.eye,
             positional: true.into(),
             diffuse: Vec3::splat(projector.intensity),
             specular: Vec3::splat(projector.intensity),
@@ -106,14 +103,14 @@ fn around(bounds: Bounds, direction: Vec3) -> Lens {
     let seen = bounds.transformed(Mat4::from_mat3(world_from_view.transpose()));
     let size = (seen.max - seen.min).max(Vec3::splat(bounds.radius() * 0.01)) * 1.02;
     let eye = world_from_view * (seen.center() + Vec3::Z * (size.z + bounds.radius() * 0.1));
-    Lens { eye, world_from_view, projection: Projection::Orthographic { height: size.y }, aspect: size.x / size.y }
+    Lens::new(eye, direction, Vec3::Y, Projection::Orthographic { height: size.y }, size.x / size.y)
 }
 
 impl Planner<'_> {
     pub(super) fn add_lights(&mut self, assets: &mut Assets, bounds: Bounds) -> Result<Lighting, Error> {
         let (scene, level) = (self.scene, self.level);
         let shadow_side = self.shot.size[1].next_power_of_two().clamp(1024, 2048);
-        let mut lighting = Lighting { shadow_side, ..Lighting::default() };
+        let mut lighting = Lighting { shadow_side, origin: self.origin, ..Lighting::default() };
         if scene.projectors.len() > Projector::MOST {
             return Err(Error::Projectors(scene.projectors.len()));
         }

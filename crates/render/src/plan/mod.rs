@@ -1,4 +1,7 @@
 //! The passes that make one picture, and everything that they read, whichever back end runs them.
+//!
+//! A plan's world is the scene's, moved so that its origin is at the camera's eye or target. A small model far from
+//! the scene's own origin thus keeps its precision.
 
 mod draws;
 mod lights;
@@ -9,7 +12,7 @@ mod ribbons;
 
 use std::sync::Arc;
 
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 use tangentry_lanes::Level;
 use tangentry_raster::Cull;
 use tangentry_scene::{Filter, Mesh, Scene};
@@ -122,6 +125,8 @@ pub(crate) struct Pass {
 struct Planner<'a> {
     scene: &'a Scene,
     shot: &'a Shot,
+    /// The point of the scene that is the plan's origin.
+    origin: Vec3,
     lens: Lens,
     level: Level,
     plan: Plan,
@@ -136,8 +141,10 @@ impl Plan {
         if (target - eye).try_normalize().is_none() {
             return Err(Error::Camera("the eye and the target must be two different points"));
         }
-        let lens = Lens::new(eye, target - eye, camera.up, camera.projection, shot.aspect());
-        let mut planner = Planner { scene, shot, lens, level, plan: Plan::default() };
+        // Either may be far off: the eye of a narrow view, or a target that only gives a direction.
+        let origin = if eye.length() < target.length() { eye } else { target };
+        let lens = Lens::new(eye - origin, target - eye, camera.up, camera.projection, shot.aspect());
+        let mut planner = Planner { scene, shot, origin, lens, level, plan: Plan::default() };
 
         let geometries = planner.add_objects(assets)?;
         let bounds = planner.plan.draws.iter().map(|draw| draw.bounds).fold(Bounds::EMPTY, Bounds::join).or_unit();

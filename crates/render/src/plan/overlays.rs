@@ -45,10 +45,11 @@ impl Planner<'_> {
             }
         }
         if settings.grid {
-            grid(&mut ribbons, at_rest.or_unit(), self.working_color(GRID_COLOR));
+            let color = self.working_color(GRID_COLOR);
+            grid(at_rest.or_unit()).for_each(|ends| ribbons.line(ends.map(|end| end - self.origin), color, 0.85));
         }
         if settings.axes {
-            axes(&mut ribbons, at_rest.or_unit(), colors);
+            axes(&mut ribbons, at_rest.or_unit(), -self.origin, colors);
         }
         self.add_unlit(ribbons.mesh, Vec3::ONE, Mat4::IDENTITY);
 
@@ -57,7 +58,8 @@ impl Planner<'_> {
                 (light.marker, light.kind)
             {
                 let color = light.diffuse / light.diffuse.max_element().max(1e-6);
-                let placed = Mat4::from_scale_rotation_translation(Vec3::splat(side), Quat::IDENTITY, position);
+                let placed =
+                    Mat4::from_scale_rotation_translation(Vec3::splat(side), Quat::IDENTITY, position - self.origin);
                 self.add_unlit(Shape::Cube.mesh(), color, placed);
             }
         }
@@ -102,24 +104,23 @@ fn cell(scene: Bounds) -> f32 {
     [5.0, 2.5].into_iter().map(|step| step * decade).find(|&step| step <= wanted).unwrap_or(decade)
 }
 
-fn grid(ribbons: &mut Ribbons, scene: Bounds, color: Vec3) {
+/// The ends of the grid's lines.
+fn grid(scene: Bounds) -> impl Iterator<Item = [Vec3; 2]> {
     const CELLS: i32 = 10;
     let cell = cell(scene);
     // The ground is y = 0, unless that would cut the scene or lie far below it.
     let height = if (0.0..scene.radius()).contains(&scene.min.y) { 0.0 } else { scene.min.y };
     let middle = ((scene.center() / cell).round() * cell).with_y(height);
-    for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
-        for line in -CELLS..=CELLS {
-            let ends = [-CELLS, CELLS].map(|end| middle + (along * end as f32 + across * line as f32) * cell);
-            ribbons.line(ends, color, 0.85);
-        }
-    }
+    [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)].into_iter().flat_map(move |(along, across)| {
+        let point = move |end: i32, line: i32| middle + (along * end as f32 + across * line as f32) * cell;
+        (-CELLS..=CELLS).map(move |line| [point(-CELLS, line), point(CELLS, line)])
+    })
 }
 
-fn axes(ribbons: &mut Ribbons, scene: Bounds, colors: [Vec3; 3]) {
+fn axes(ribbons: &mut Ribbons, scene: Bounds, from: Vec3, colors: [Vec3; 3]) {
     let length = scene.max.max_element().max(scene.radius()) * 1.2;
     for ((axis, color), letter) in Vec3::AXES.into_iter().zip(colors).zip(LETTERS) {
-        ribbons.line([Vec3::ZERO, axis * length], color, 2.0);
-        ribbons.glyph(axis * length * 1.07, letter, color, 1.7);
+        ribbons.line([from, from + axis * length], color, 2.0);
+        ribbons.glyph(from + axis * length * 1.07, letter, color, 1.7);
     }
 }

@@ -89,6 +89,7 @@ impl Planner<'_> {
         let sky_side = self.plan.sky.as_ref().map_or(1, |sky| sky.sharp.size[0]);
         let light = self.plan.sky.as_ref().and_then(|sky| sky.light.get()).filter(|_| environment.light);
         View {
+            origin: self.origin,
             eye: lens.eye,
             forward: lens.forward(),
             orthographic: lens.is_orthographic().into(),

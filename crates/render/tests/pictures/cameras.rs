@@ -3,7 +3,9 @@
 use glam::{Mat4, Vec2, Vec3};
 use proptest::prelude::*;
 use tangentry_render::{Pose, Renderer, Shot, frame_poses, turned};
-use tangentry_scene::{Camera, Material, Pass, Projection, Scene, Shape, Spin};
+use tangentry_scene::{
+    Camera, Light, LightKind, Material, Pass, Projection, Projector, ProjectorMode, Scene, Shape, Spin,
+};
 
 use crate::support::*;
 
@@ -76,6 +78,62 @@ fn a_turntable_of_a_moving_model_never_leaves_the_picture() {
         let sides = extent(&scene, Shot { time: pose.time, ..Shot::new(100, 100) });
         assert!(sides.iter().all(|&[first, last]| first >= 5 && last < 95), "{sides:?}");
     }
+}
+
+#[test]
+fn a_turntable_goes_round_the_cameras_up() {
+    let z_up = Camera { up: Vec3::Z, ..camera([3.0, 0.0, 2.0], [0.0; 3], Camera::default().projection) };
+    let quarter = turned(z_up, 90.0);
+    assert!(quarter.eye.unwrap().abs_diff_eq(Vec3::new(0.0, 3.0, 2.0), 1e-5) && quarter.up == Vec3::Z);
+}
+
+/// A ball before a wall, with a light of each kind. Every coordinate is a multiple of a quarter, and so exact.
+fn lit_ball_at(place: Vec3) -> Scene {
+    let at = |x: f32, y: f32, z: f32| place + Vec3::new(x, y, z);
+    let mut scene = scene_of(Shape::Sphere.mesh(), mapped([160, 110, 240]), Pass::Shaded);
+    scene.objects[0].world_from_object = Mat4::from_translation(place);
+    scene.objects.push(placed(quad(), 0, Mat4::from_translation(at(0.0, 0.0, -0.75))));
+    scene.camera = camera(at(0.5, 0.25, 3.0).into(), place.into(), Projection::Perspective { fov: 40.0 });
+    let direction = Vec3::new(1.0, -1.0, -2.0);
+    let kinds = [
+        LightKind::Point { position: at(0.75, -0.5, 0.5) },
+        LightKind::Spot { position: at(-1.0, 1.0, 2.0), direction, inner_angle: 10.0, outer_angle: 20.0 },
+        LightKind::Directional { direction: direction.with_x(-1.0) },
+    ];
+    let light = |kind: LightKind| Light { intensity: 0.25, shadows: true, marker: Some(0.25), ..kind.into() };
+    scene.lights = Some(kinds.map(light).into());
+    scene.projectors = vec![Projector {
+        slide: constant([255, 0, 0]),
+        position: at(0.0, -1.0, 2.0),
+        target: place,
+        up: Vec3::Y,
+        fov: 15.0,
+        mode: ProjectorMode::Light,
+        intensity: 0.25,
+        shadows: true,
+    }];
+    scene
+}
+
+#[test]
+fn a_scene_far_from_the_origin_looks_as_it_does_there() {
+    let (place, shot) = (Vec3::new(1e6, -1e5, 2e6), Shot::new(64, 64));
+    let (near, mut far) = (lit_ball_at(Vec3::ZERO), lit_ball_at(place));
+    everywhere(|renderer| {
+        let differences = differences(&shoot(renderer, &near, shot), &shoot(renderer, &far, shot));
+        assert!(differences.iter().filter(|&&difference| difference > 1.0).count() < 8);
+    });
+    far.settings.pass = Pass::Position;
+    everywhere(|renderer| assert!(middle(renderer, &far).distance(place + Vec3::Z / 2.0) < 0.3));
+}
+
+#[test]
+fn a_vast_ground_hides_nothing_near_the_camera() {
+    let mut scene = scene_of(quad(), Material::default(), Pass::Depth);
+    let ground = Mat4::from_rotation_x(-90_f32.to_radians()) * Mat4::from_scale(Vec3::splat(1e5));
+    scene.objects.push(placed(quad(), 0, Mat4::from_translation(Vec3::NEG_Y * 2.0) * ground));
+    scene.camera.projection = Projection::Perspective { fov: 30.0 };
+    everywhere(|renderer| assert_color(middle(renderer, &scene), Vec3::splat(5.0)));
 }
 
 #[test]

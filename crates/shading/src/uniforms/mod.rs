@@ -38,6 +38,8 @@ uniforms! {
     View, ViewIn {
         /// The camera's matrix.
         clip_from_world: Transform,
+        /// The point of the scene that every position is measured from.
+        origin: Vec3,
         /// The camera's place.
         eye: Vec3,
         /// The camera's axis.
