@@ -6,6 +6,7 @@ mod cameras;
 mod conventions;
 mod corpus;
 mod environments;
+mod formats;
 mod lights;
 mod missing_data;
 mod overlays;

@@ -89,3 +89,12 @@ fn the_number_of_threads_changes_no_byte() {
     });
     assert!(one == three);
 }
+
+/// Unoptimised shaders outgrow a usual stack, as these optimised ones outgrow a tiny one.
+#[test]
+#[cfg(debug_assertions)]
+fn a_debug_build_shades_on_stacks_of_its_own() {
+    let (mut renderer, scene) = (Renderer::default(), scene_of(quad(), flat(Vec4::ONE, Alpha::Blend), Pass::Shaded));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(48 << 10).build().unwrap();
+    assert_eq!(pool.install(|| middle(&mut renderer, &scene)), Vec3::ONE);
+}
