@@ -6,7 +6,7 @@ use serde::Serialize;
 use tangentry_formats::{Opened, ReadOptions, Swatch, open};
 use tangentry_io::{Outputs, Overwrite, Progress};
 use tangentry_maps::{Animation, Format, Image};
-use tangentry_render::{Pose, Renderer, Shot, Workload, frame_poses, turned};
+use tangentry_render::{Pose, Renderer, Shot, Warning, Workload, frame_poses, turned};
 use tangentry_scene::Scene;
 
 use super::output::{Output, Values};
@@ -42,7 +42,7 @@ pub enum RenderWarning {
     Read(tangentry_formats::Warning),
     /// While drawing.
     #[error(transparent)]
-    Draw(tangentry_render::Warning),
+    Draw(Warning),
 }
 
 impl Serialize for RenderWarning {
@@ -70,7 +70,7 @@ pub fn render_file(
     read: &ReadOptions,
     overwrite: Overwrite,
 ) -> Result<Rendered, RenderError> {
-    let job = Job::new(input, output, options, read)?;
+    let job = Job::new(input, (output, &output.file_name().unwrap_or_default().to_string_lossy()), options, read)?;
     let sky = options.overrides.sky(read.limits)?;
     let mut opened = open(input, read)?;
     options.overrides.apply(&mut opened, sky.as_ref());
@@ -92,15 +92,15 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    /// Checks what can be checked before the input is read.
+    /// Checks what can be checked before the input is read. See [`Output::new`] for `given`.
     pub fn new(
         input: &'a Path,
-        output: &Path,
+        (output, given): (&Path, &str),
         options: &'a RenderOptions,
         read: &ReadOptions,
     ) -> Result<Self, RenderError> {
         let job = Self::in_memory(input, Format::Png, options, read)?;
-        Ok(Self { output: Output::new(output, job.poses.len())?, ..job })
+        Ok(Self { output: Output::new(output, given, job.poses.len())?, ..job })
     }
 
     /// A job with no files, whose frames hold what `format` would.
@@ -143,7 +143,7 @@ impl<'a> Job<'a> {
         opened: Opened,
         renderer: &mut Renderer,
         progress: &Progress,
-        mut keep: impl FnMut(usize, Image) -> Result<(), tangentry_maps::Error>,
+        mut keep: impl FnMut(usize, Image) -> Result<(), tangentry_maps::Error> + Send,
     ) -> Result<Rendered, RenderError> {
         let Opened { mut scene, warnings, swatch, .. } = opened;
         if tangentry_formats::is_model_path(self.input) && scene.visible().all(|object| object.mesh.indices.is_empty())
@@ -156,16 +156,24 @@ impl<'a> Job<'a> {
         let mut warnings: Vec<_> = warnings.into_iter().map(RenderWarning::Read).collect();
 
         progress.begin("rendering", self.poses.len() as u64)?;
-        for (index, pose) in self.poses.iter().enumerate() {
+        let mut draw = |pose: &Pose| {
             scene.camera = turned(camera, pose.turn);
-            let picture =
-                renderer.render(&scene, &Shot { time: pose.time, ..shot }).map_err(|cause| self.failed(cause))?;
-            if index == 0 {
-                warnings.extend(picture.warnings.into_iter().map(RenderWarning::Draw));
-            }
+            renderer.render(&scene, &Shot { time: pose.time, ..shot }).map_err(|cause| self.failed(cause))
+        };
+        let first = draw(&self.poses[0])?;
+        warnings.extend(first.warnings.into_iter().map(RenderWarning::Draw));
+        let mut frame = first.image;
+        for index in 0.. {
             progress.check()?;
-            keep(index, values.convert(picture.image))?;
+            // Some encoders use one thread, so the next frame is drawn meanwhile.
+            let (kept, next) =
+                rayon::join(|| keep(index, values.convert(frame)), || self.poses.get(index + 1).map(&mut draw));
+            kept?;
             progress.advance(1)?;
+            let Some(next) = next.transpose()? else { break };
+            let is_new = |warning: &Warning| matches!(warning, Warning::GpuFailed(_));
+            warnings.extend(next.warnings.into_iter().filter(is_new).map(RenderWarning::Draw));
+            frame = next.image;
         }
         let (input, outputs, frames) = (self.input.into(), self.output.paths.clone(), self.poses.len());
         Ok(Rendered { input, outputs, size: shot.size, frames, backend: renderer.name(), swatch, warnings })

@@ -36,7 +36,8 @@ pub fn render_folder(
         return Err(RenderError::NoModels(input.into()));
     }
     let pictures = picture_paths(&models, [input, output], extension);
-    let jobs = models.iter().zip(&pictures).map(|(model, picture)| Job::new(model, picture, options, read));
+    let jobs =
+        models.iter().zip(&pictures).map(|(model, picture)| Job::new(model, (picture, extension), options, read));
     let jobs = jobs.collect::<Result<Vec<_>, _>>()?;
 
     let (sky, progress) = (options.overrides.sky(read.limits)?, &read.progress);

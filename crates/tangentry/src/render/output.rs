@@ -18,10 +18,12 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub fn new(path: &Path, frames: usize) -> Result<Self, RenderError> {
+    /// `given` is the end of the file's name that the user chose. Only there can `#` stand for a frame's number.
+    pub fn new(path: &Path, given: &str, frames: usize) -> Result<Self, RenderError> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        // One `#` may be part of an ordinary name, unless there are frames to number.
-        if let Some(last) = name.rfind('#').filter(|_| frames > 1 || name.contains("##")) {
+        // One `#` may be part of an ordinary name, unless there are frames to number. A GIF holds them all.
+        let numbers = frames > 1 && AnimationFormat::from_path(path) != Some(AnimationFormat::Gif);
+        if let Some(last) = name.rfind('#').filter(|_| given.contains(if numbers { "#" } else { "##" })) {
             let (before, after) = (name[..last].trim_end_matches('#'), &name[last + 1..]);
             let digits = last + 1 - before.len();
             let numbered = |frame: usize| path.with_file_name(format!("{before}{frame:0digits$}{after}"));

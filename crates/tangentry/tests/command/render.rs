@@ -132,6 +132,20 @@ fn frames_go_to_numbered_files_or_one_animation() {
 }
 
 #[test]
+fn a_number_sign_in_a_models_name_or_a_gifs_is_no_frame_number() {
+    let folder = Folder::new();
+    for name in ["part#3", "a##b"] {
+        folder.write(&format!("models/{name}.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    }
+    for (flags, ending) in [("", "png"), ("--frames 2 --ext gif", "gif"), ("--frames 2 --ext ##.jpg", "01.jpg")] {
+        folder.render(&format!("models -o out --size 8 {flags}"));
+        assert!(folder.has(format!("out/part#3.{ending}")) && folder.has(format!("out/a##b.{ending}")), "{flags}");
+    }
+    folder.render("quad.obj -o take#2.gif --size 8 --frames 2");
+    assert!(folder.has("take#2.gif"));
+}
+
+#[test]
 fn a_folder_is_mirrored_and_one_bad_model_does_not_stop_the_rest() {
     let folder = Folder::new();
     folder.write("deep/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
