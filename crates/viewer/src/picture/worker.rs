@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{ColorImage, Context};
-use tangentry_maps::Depth;
+use tangentry_maps::{Depth, Format, srgb_to_linear};
 use tangentry_scene::Background;
 
 use super::quality::{Governor, Quality};
@@ -93,6 +93,32 @@ impl Worker {
 fn screenshot(order: &Order, path: PathBuf, divider: f32) -> Result<PathBuf, Error> {
     let has_alpha = order.sides[0].scene.settings.background == Background::Transparent;
     let (image, path) = (order.draw_joined(divider)?, tangentry_io::unused_path(&path));
-    tangentry_maps::write(&path, &image.to_layout(3 + usize::from(has_alpha), Depth::U8))?;
+    let holds_light = matches!(Format::from_path(&path)?, Format::Exr | Format::Hdr);
+    let mut image = image.to_layout(3 + usize::from(has_alpha), if holds_light { Depth::F32 } else { Depth::U8 });
+    if holds_light {
+        image.to_mut().change_rows(|_, [colors @ .., alpha]| {
+            let values = colors.iter_mut().flat_map(|channel| channel.iter_mut().zip(&*alpha));
+            values.for_each(|(value, alpha)| *value = srgb_to_linear(*value) * alpha);
+        });
+    }
+    tangentry_maps::write(&path, &image)?;
     Ok(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use tangentry_scene::Scene;
+
+    use super::super::Side;
+    use super::*;
+
+    #[test]
+    fn a_screenshot_of_floats_holds_linear_light() {
+        let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::default());
+        scene.settings.background = Background::Color(glam::Vec3::splat(0.6));
+        let sides = vec![Side { scene, renderer: Arc::default(), highlight: None }];
+        let path = screenshot(&Order { sides, size: [2, 2], time: 0.0 }, folder.path().join("a.exr"), 0.5).unwrap();
+        let value = tangentry_maps::read(&path, &Default::default()).unwrap().pixel(1, 1)[0];
+        assert!((value - 0.3185).abs() < 1e-3, "{value}");
+    }
 }
