@@ -14,6 +14,7 @@ mod gltf;
 mod hidden;
 mod input;
 mod links;
+mod listing;
 mod model;
 mod obj;
 mod options;

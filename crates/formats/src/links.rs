@@ -6,6 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use tangentry_io::identity;
 
+use crate::listing::{Listing, list};
+
 /// The kind of file that a reference is expected to lead to. It leads to no other, so that a model cannot get
 /// the bytes of a private file copied into an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,9 +66,8 @@ pub(crate) enum Link {
 pub(crate) struct Finder {
     folder: PathBuf,
     texture_folders: Vec<PathBuf>,
-    /// The entries of each folder seen so far, by their names in lower case.
-    listings: HashMap<PathBuf, HashMap<String, PathBuf>>,
-    /// The same for all that lies below the texture folders.
+    listings: HashMap<PathBuf, Listing>,
+    /// The first file of each name below the texture folders, by that name in lower case.
     below: Option<HashMap<String, PathBuf>>,
 }
 
@@ -118,19 +119,12 @@ impl Finder {
         relative.components().try_fold(from.to_owned(), |folder, component| match component {
             Component::CurDir => Some(folder),
             Component::Normal(name) if !folder.join(name).exists() => {
-                let listing = self.listings.entry(folder).or_insert_with_key(|folder| list(folder));
-                listing.get(&name.to_string_lossy().to_lowercase()).cloned()
+                let listing = self.listings.entry(folder.clone()).or_insert_with(|| list(&folder));
+                listing.get(&name.to_string_lossy().to_lowercase()).map(|name| folder.join(name))
             }
             _ => Some(folder.join(component)),
         })
     }
-}
-
-pub(crate) fn list(folder: &Path) -> HashMap<String, PathBuf> {
-    let entries = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-    paths.sort();
-    by_lower_name(paths.into_iter())
 }
 
 /// The first path of each name.

@@ -17,7 +17,7 @@ use names::MapName;
 pub use names::MapRole;
 
 use crate::reader::Reader;
-use crate::{Description, Error, Opened, ReadOptions, links};
+use crate::{Description, Error, Opened, ReadOptions, links, listing};
 
 /// How a loose image was taken. Its `Display` is a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
@@ -114,7 +114,8 @@ fn role_of(image: &Image, named: Option<MapRole>) -> MapRole {
 
 /// The image, and a file of its set beside it for each other role.
 fn find_set(path: &Path, role: MapRole, set: &str) -> BTreeMap<MapRole, PathBuf> {
-    let images = links::list(links::folder_of(path)).into_values().filter(|file| is_image_path(file));
+    let (folder, listing) = (links::folder_of(path), listing::list(links::folder_of(path)));
+    let images = listing.values().map(|name| folder.join(name)).filter(|file| is_image_path(file));
     let named = images.map(|file| (MapName::of(&file), file));
     let mut siblings: Vec<_> = named.filter(|(name, file)| name.set == set && file.is_file()).collect();
     siblings.retain(|(_, file)| {

@@ -105,3 +105,20 @@ fn a_missing_emission_map_does_not_light_up_the_surface() {
     let scene = Gltf::quad().normal_mapped("lost.png").with(serde_json::json!({ "materials": materials })).scene();
     assert_eq!(scene.materials[0].emission.to_array(), [0.0; 3]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_was_listed_is_seen_to_change() {
+    let folder = Folder::new();
+    let model = folder.write("model.gltf", Gltf::quad().normal_mapped("n.png").text());
+    let age = |seconds| {
+        let time = std::time::SystemTime::now() - std::time::Duration::from_secs(seconds);
+        std::fs::File::open(folder.path("")).unwrap().set_modified(time).unwrap();
+    };
+    age(100);
+    assert!(read(&model).scene.materials[0].relief.is_none());
+    let image = folder.image("N.PNG", FLAT);
+    assert_eq!(normal_file(&read(&model), 0), image);
+    age(50);
+    assert_eq!(normal_file(&read(&model), 0), image);
+}
