@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use tangentry_maps::Green;
-use tangentry_scene::{Channel, ImageSource, Material, Mesh, Relief, ReliefKind, Scene, Texture};
+use tangentry_scene::{Channel, ImageSource, Material, Relief, ReliefKind, Scene, Texture};
 use tangentry_tangents::Method;
 
 use crate::output::Output;
@@ -116,21 +117,33 @@ impl Edits {
             }
         }
         self.maps.iter().for_each(|edit| edit.apply(&mut scene));
-        let chosen = self.tangents.iter().map(|&(object, edit)| (Arc::as_ptr(&scene.objects[object].mesh), edit));
-        let (chosen, mut done): (HashMap<_, _>, _) = (chosen.collect(), HashMap::new());
-        // The old meshes are kept until the end, so that no address is used twice.
-        for (index, object) in scene.objects.clone().iter().enumerate() {
+        self.edit_tangents(&mut scene, output);
+        scene
+    }
+
+    fn edit_tangents(&self, scene: &mut Scene, output: &mut Output) {
+        let chosen: HashMap<_, _> =
+            self.tangents.iter().map(|&(object, edit)| (Arc::as_ptr(&scene.objects[object].mesh), edit)).collect();
+        // Each job has the objects that share its mesh and UV set.
+        let (mut jobs, mut places) = (Vec::new(), HashMap::new());
+        for (index, object) in scene.objects.iter().enumerate() {
             let key = Arc::as_ptr(&object.mesh);
             let Some(edit) = chosen.get(&key).copied().or(self.all_tangents) else { continue };
-            let relief = scene.materials[object.material].relief.as_ref();
-            let uv_set = relief.map_or(0, |relief| relief.texture.uv_set);
-            let mesh = done.entry((key, uv_set)).or_insert_with(|| {
-                let change = retangent(&object.mesh, uv_set, edit);
-                output.note_tangents(&change, &object.name, relief.is_some());
-                change.new.map_or(object.mesh.clone(), |new| Arc::<Mesh>::new(new.applied_to(&object.mesh)))
+            let uv_set = scene.materials[object.material].relief.as_ref().map_or(0, |relief| relief.texture.uv_set);
+            let place = *places.entry((key, uv_set)).or_insert_with(|| {
+                jobs.push((object.mesh.clone(), uv_set, edit, Vec::new()));
+                jobs.len() - 1
             });
-            scene.objects[index].mesh = mesh.clone();
+            jobs[place].3.push(index);
         }
-        scene
+        let done = jobs.into_par_iter().map(|(mesh, uv_set, edit, users)| {
+            let mut change = retangent(&mesh, uv_set, edit);
+            (change.new.take().map_or(mesh.clone(), |new| Arc::new(new.applied_to(&mesh))), change, users)
+        });
+        for (mesh, change, users) in done.collect::<Vec<_>>() {
+            let first = &scene.objects[users[0]];
+            output.note_tangents(&change, &first.name, scene.materials[first.material].relief.is_some());
+            users.into_iter().for_each(|user| scene.objects[user].mesh = mesh.clone());
+        }
     }
 }

@@ -71,16 +71,26 @@ fn other_version(version: &str) -> Fault {
     Fault::Unsupported(format!("this is glTF {version}; export it as glTF 2.0"))
 }
 
-/// Parses the JSON text, keeping the order of members.
-pub fn parse_json(text: &[u8]) -> Result<Value, Fault> {
-    let text = String::from_utf8_lossy(text);
-    // Some exporters start with a byte order mark, or pad the chunk with zeros.
-    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\0');
-    serde_json::from_str(text).map_err(|cause| damaged!("the JSON is not valid: {cause}"))
+/// Some exporters start with a byte order mark, or pad the chunk with zeros.
+fn trimmed(text: &str) -> &str {
+    text.trim_start_matches('\u{FEFF}').trim_end_matches('\0')
 }
 
-/// Picks out what is read.
-pub fn parse_root(mut json: Value) -> Result<Root, Fault> {
+/// Parses the JSON text, keeping the order of members.
+pub fn parse_json(text: &[u8]) -> Result<Value, Fault> {
+    serde_json::from_str(trimmed(&String::from_utf8_lossy(text)))
+        .map_err(|cause| damaged!("the JSON is not valid: {cause}"))
+}
+
+/// Picks out of the JSON text what is read.
+pub fn parse_root(text: &[u8]) -> Result<Root, Fault> {
+    // A tree of values takes several times the time and memory, so only a loose or faulty document gets one.
+    if let Ok(root) = serde_json::from_str::<Root>(trimmed(&String::from_utf8_lossy(text)))
+        && root.asset.version.starts_with('2')
+    {
+        return Ok(root);
+    }
+    let mut json = parse_json(text)?;
     match &json["asset"]["version"] {
         Value::String(version) if version.starts_with('2') => {}
         Value::String(version) => return Err(other_version(version)),

@@ -66,7 +66,7 @@ pub struct Document {
 impl Document {
     pub fn new(file: Vec<u8>, reader: &mut Reader) -> Result<Self, Fault> {
         let chunks = container::split(&file)?;
-        let root = container::parse_root(container::parse_json(&file[chunks.json.clone()])?)?;
+        let root = container::parse_root(&file[chunks.json.clone()])?;
         check_extensions(&root, reader)?;
         let file = Arc::new(file);
         let (mut binary, mut files) = (chunks.binary.clone().map(|range| Bytes(file.clone(), range)), HashMap::new());

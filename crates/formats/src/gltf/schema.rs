@@ -41,6 +41,7 @@ pub type Attributes = BTreeMap<String, usize>;
 
 objects! {
     struct Root {
+        asset: Asset,
         extensions_used: Vec<String>,
         extensions_required: Vec<String>,
         scene: Option<usize>,
@@ -57,6 +58,7 @@ objects! {
         samplers: Vec<Sampler>,
         images: Vec<Image>,
     }
+    struct Asset { version: String }
     struct Scene { nodes: Vec<usize> }
     struct Node {
         name: String,

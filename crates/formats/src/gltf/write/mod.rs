@@ -9,6 +9,7 @@ mod pack;
 mod primitive;
 mod recycle;
 mod rewrite;
+mod tangents;
 
 pub use export::export;
 pub use rewrite::rewrite;

@@ -9,15 +9,14 @@ use super::builder::{Builder, Storage};
 use super::json::{number, remove_extensions, undeclare_if_unused};
 use super::links::{relink_extensions, relink_images};
 use super::material::{decimal, texture_info};
-use super::primitive::{DRACO, Patch, Update};
+use super::primitive::DRACO;
 use super::recycle::Usage;
-use crate::gltf::schema::{Attributes, Primitive};
+use super::tangents::edit_tangents;
 use crate::gltf::{Document, PrimitiveId, container};
 use crate::links::folder_of;
 use crate::output::Output;
 use crate::pictures::{Content, Picture};
-use crate::retangent::retangent;
-use crate::{Edits, Error, Fault, Format, MapEdit, MapSlot, Model, ReliefEdit, TangentEdit, Warning};
+use crate::{Edits, Error, Fault, Format, MapEdit, MapSlot, Model, ReliefEdit};
 
 /// The bytes of the new file. `primitives` says which each of the scene's objects came from.
 pub fn rewrite(
@@ -28,21 +27,22 @@ pub fn rewrite(
     output: &mut Output,
 ) -> Result<Vec<u8>, Error> {
     let at_source = |fault: Fault| fault.at(&model.path);
-    let original = container::parse_json(&document.file[document.chunks.json.clone()]).map_err(at_source)?;
+    let original = || container::parse_json(&document.file[document.chunks.json.clone()]).map_err(at_source);
     let (was_glb, is_glb) = (document.chunks.json.start > 0, output.format == Format::Glb);
-    let mut builder = Builder::new(original.clone());
+    let mut builder = Builder::new(original()?);
     relink_images(&mut builder, model, is_glb && !was_glb, output)?;
     relink_extensions(&mut builder.json, folder_of(&model.path), false, output);
     let usage = Usage::before(&mut builder.json, &document.root);
     let mut editor = Editor { model, document, primitives, builder, output, images: HashMap::new() };
     edits.reliefs.iter().try_for_each(|edit| editor.edit_relief(edit))?;
     edits.maps.iter().try_for_each(|edit| editor.edit_map(edit))?;
-    editor.edit_tangents(edits).map_err(at_source)?;
     let Editor { mut builder, .. } = editor;
+    edit_tangents(model, document, primitives, edits, &mut builder, output).map_err(at_source)?;
 
     let mut uris = document.root.buffers.iter().filter_map(|buffer| buffer.uri.as_ref());
     let self_contained = uris.all(|uri| uri.starts_with("data:"));
-    if builder.json == original && was_glb == is_glb && (self_contained || output.is_beside(&model.path)) {
+    let may_stay = was_glb == is_glb && builder.fresh.is_empty() && (self_contained || output.is_beside(&model.path));
+    if may_stay && builder.json == original()? {
         return Ok(document.file.to_vec());
     }
     usage.into_iter().for_each(|usage| usage.recycle(&mut builder.json));
@@ -64,10 +64,7 @@ struct Editor<'a, 'o> {
     images: HashMap<usize, usize>,
 }
 
-/// All that decides a primitive's new arrays. Primitives that shared theirs go on sharing them.
-type Key<'a> = (&'a Attributes, &'a [Attributes], [Option<usize>; 3], usize, TangentEdit);
-
-impl<'a> Editor<'a, '_> {
+impl Editor<'_, '_> {
     fn primitive(&mut self, (mesh, primitive): PrimitiveId) -> &mut Value {
         &mut self.builder.json["meshes"][mesh]["primitives"][primitive]
     }
@@ -159,74 +156,5 @@ impl<'a> Editor<'a, '_> {
             Some(Some(uri)) if uri.starts_with("data:") => Storage::DataUri,
             _ => Storage::File,
         }
-    }
-
-    fn edit_tangents(&mut self, edits: &Edits) -> Result<(), Fault> {
-        let (document, options) = (self.document, &self.model.options);
-        let chosen: HashMap<_, _> =
-            edits.tangents.iter().map(|&(object, edit)| (self.primitives[object], edit)).collect();
-        let (mut jobs, mut triangles) = (Vec::new(), 0_u64);
-        for (mesh, source) in document.root.meshes.iter().enumerate() {
-            for (index, primitive) in source.primitives.iter().enumerate() {
-                let Some(edit) = chosen.get(&(mesh, index)).copied().or(edits.all_tangents) else { continue };
-                let count = document.triangle_count(primitive)?;
-                triangles = triangles.saturating_add(count);
-                jobs.extend((count > 0).then_some(((mesh, index), primitive, edit)));
-            }
-        }
-        options.limits.check_triangles(triangles)?;
-        options.progress.begin("generating tangents", jobs.len() as u64)?;
-        let (mut patches, mut uncompressed) = (HashMap::<Key, Option<Patch>>::new(), 0);
-        for (id, primitive, edit) in jobs {
-            let uv_set = self.normal_uv_set(primitive, edits);
-            let draco = primitive.extensions.draco.as_ref().map(|draco| draco.buffer_view);
-            let numbers = [primitive.indices, primitive.mode.map(|mode| mode as usize), draco];
-            let key = (&primitive.attributes, &*primitive.targets, numbers, uv_set.unwrap_or(0), edit);
-            if let std::collections::hash_map::Entry::Vacant(entry) = patches.entry(key) {
-                let patch = entry.insert(self.patch(id, primitive, uv_set, edit)?);
-                uncompressed +=
-                    usize::from(patch.as_ref().is_some_and(Patch::rewrites_vertices) && self.is_compressed(primitive));
-            }
-            patches[&key].iter().for_each(|patch| patch.apply(self.primitive(id)));
-            options.progress.advance(1)?;
-        }
-        if uncompressed > 0 {
-            self.output.warn(Warning::Uncompressed { meshes: uncompressed });
-        }
-        Ok(())
-    }
-
-    /// The UV set of a primitive's normal map, if it has one.
-    fn normal_uv_set(&self, primitive: &Primitive, edits: &Edits) -> Option<usize> {
-        let (materials, scene) = (&self.document.root.materials, &self.model.loaded.scene);
-        let index = primitive.material.unwrap_or(materials.len());
-        let read = scene.materials.get(index).and_then(|material| Some(material.relief.as_ref()?.texture.uv_set));
-        let new = edits.maps.iter().rfind(|edit| edit.material == index && edit.slot == MapSlot::Normal);
-        new.map(|edit| edit.texture.uv_set)
-            .or(read)
-            .or_else(|| Some(materials.get(index)?.normal_texture.as_ref()?.uv_set()))
-    }
-
-    fn is_compressed(&self, primitive: &Primitive) -> bool {
-        let root = &self.document.root;
-        let view = |&accessor: &usize| root.buffer_views.get(root.accessors.get(accessor)?.buffer_view?);
-        primitive.extensions.draco.is_some()
-            || primitive.attributes.values().filter_map(view).any(|view| view.extensions.meshopt.is_some())
-    }
-
-    fn patch(
-        &mut self,
-        (mesh_index, _): PrimitiveId,
-        primitive: &'a Primitive,
-        normal_uv_set: Option<usize>,
-        edit: TangentEdit,
-    ) -> Result<Option<Patch>, Fault> {
-        let mut geometry = self.document.geometry(primitive)?;
-        let (mesh, uv_set) = (geometry.take_mesh(), normal_uv_set.unwrap_or(0));
-        let change = retangent(&mesh, uv_set, edit);
-        let name = crate::options::label(mesh_index, &self.document.root.meshes[mesh_index].name);
-        self.output.note_tangents(&change, &name, normal_uv_set.is_some());
-        let update = |new| Update { primitive, geometry: &geometry, mesh: &mesh, new, uv_set, edit };
-        Ok(change.new.as_ref().map(|new| update(new).write(&mut self.builder)))
     }
 }
