@@ -55,8 +55,10 @@ impl Picture {
                 .not_carried(format!("the object-space map {}", source.name), "the format has only tangent-space maps");
             return Ok(None);
         }
-        // Decoding it here keeps the pixels, so that an ordinary map is known by its address.
-        let (stored, (normals, space)) = (source.image()?, relief.normals()?);
+        // An ordinary map is known by the address of its pixels, which are not kept past this call.
+        let stored = source.image_once()?;
+        let image = ImageSource::new(&source.name, ImageData::Pixels(stored.clone()), Default::default());
+        let (normals, space) = Relief { texture: Texture { image, ..relief.texture }, ..*relief }.normals()?;
         match space {
             NormalSpace::Tangent(Green::Down) => Self::png(&source.name, &with_green_flipped(&normals)),
             _ if Arc::ptr_eq(&stored, &normals) => Self::of(source, Content::Data, output),
@@ -71,8 +73,13 @@ impl Picture {
         channels: [Option<(&Texture, Channel)>; N],
         content: Content,
     ) -> Result<Self, Error> {
-        let decode = |channel: &Option<(&Texture, Channel)>| channel.map(|(it, _)| it.image.image()).transpose();
-        let images = channels.iter().map(decode).collect::<Result<Vec<_>, _>>()?;
+        let (sources, mut images) = (channels.map(|it| it.map(|(texture, _)| &texture.image)), Vec::new());
+        for (index, source) in sources.iter().enumerate() {
+            images.push(match sources[..index].iter().position(|earlier| earlier == source) {
+                Some(earlier) => Option::clone(&images[earlier]),
+                None => source.map(|source| source.image_once()).transpose()?,
+            });
+        }
         let largest = images.iter().flatten().max_by_key(|image| image.width * image.height);
         let (width, height) = largest.map_or((1, 1), |image| (image.width, image.height));
         let value = |index: usize, x: usize, y: usize| {

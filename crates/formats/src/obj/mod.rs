@@ -6,6 +6,7 @@ mod material;
 mod parse;
 mod rewrite;
 mod write;
+mod write_library;
 
 use std::collections::HashMap;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::library::{Library, Map, Statement};
 use super::material::{BUMP_KEYWORDS, NORMAL_KEYWORDS};
 use super::parse::statements;
-use super::write::{one_line, placement};
+use super::write_library::{one_line, placement};
 use crate::links::{Finder, Kind, Link};
 use crate::output::Output;
 use crate::pictures::{Content, Picture};
