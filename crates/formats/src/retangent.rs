@@ -86,7 +86,7 @@ fn generated(mesh: &Mesh, uv_set: usize, method: Method) -> Option<NewTangents> 
         });
     }
     mesh.uv_set(uv_set)?;
-    let flat = mesh.clone().with_flat_normals();
+    let flat = mesh.with_flat_normals();
     let vertices = flat.geometry(uv_set)?.vertex_tangents(method).ok()?;
     Some(NewTangents {
         vertices: VertexTangents { source_vertex: mesh.indices.clone(), ..vertices },

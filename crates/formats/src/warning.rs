@@ -75,6 +75,8 @@ pub enum Warning {
     NonFinitePositions { count: usize },
     #[error("{what} could not be carried over; {reason}")]
     NotCarried { what: String, reason: String },
+    #[error("{what} are not allowed in glTF, so {with} are written instead")]
+    FilledIn { what: &'static str, with: &'static str },
     #[error("{meshes} compressed meshes were changed, and are written uncompressed")]
     Uncompressed { meshes: usize },
     #[error(

@@ -20,8 +20,14 @@ const NO_FAN: u32 = u32::MAX;
 
 impl Mesh {
     /// The mesh with three vertices for each triangle, which carry its own normal. Stored tangents are dropped.
-    pub fn with_flat_normals(self) -> Self {
-        self.flat()
+    pub fn with_flat_normals(&self) -> Self {
+        let normal = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.map(|vertex| Vec3A::from(self.positions[vertex as usize]).as_dvec3());
+            [(b - a).cross(c - a).try_normalize().map_or(UP, |normal| normal.as_vec3().into()).to_array(); 3]
+        };
+        let normals: Vec<_> = self.triangles().par_iter().with_min_len(BLOCK).map(normal).collect();
+        let soup = self.remapped(&self.indices, (0..self.indices.len() as u32).collect());
+        Self { normals: normals.into_flattened(), tangents: Vec::new(), ..soup }
     }
 
     /// The mesh with normals that are smooth except across edges that bend by more than `degrees`.
@@ -42,16 +48,6 @@ impl Mesh {
         };
         self.split(&creases);
         self
-    }
-
-    pub(crate) fn flat(&self) -> Self {
-        let normal = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(|vertex| Vec3A::from(self.positions[vertex as usize]).as_dvec3());
-            [(b - a).cross(c - a).try_normalize().map_or(UP, |normal| normal.as_vec3().into()).to_array(); 3]
-        };
-        let normals: Vec<_> = self.triangles().par_iter().with_min_len(BLOCK).map(normal).collect();
-        let soup = self.remapped(&self.indices, (0..self.indices.len() as u32).collect());
-        Self { normals: normals.into_flattened(), tangents: Vec::new(), ..soup }
     }
 
     /// Keeps one of each set of welded vertices, which must differ in nothing.

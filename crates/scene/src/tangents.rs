@@ -42,7 +42,7 @@ impl Mesh {
     }
 
     fn with_some_normals(&self) -> Cow<'_, Self> {
-        if self.normals.is_empty() { Cow::Owned(self.flat()) } else { Cow::Borrowed(self) }
+        if self.normals.is_empty() { Cow::Owned(self.with_flat_normals()) } else { Cow::Borrowed(self) }
     }
 
     /// The mesh as the tangent generator takes it, or `None` without that UV set. It needs normals.

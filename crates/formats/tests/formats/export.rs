@@ -4,7 +4,7 @@ use glam::{Affine2, Mat4, Vec2, Vec3, Vec4};
 use tangentry_formats::{Warning, write_scene};
 use tangentry_io::Overwrite;
 use tangentry_maps::{Depth, Green, Image};
-use tangentry_scene::{Alpha, Channel, ImageSource, Material, Object, Relief, ReliefKind, Scene, Texture, Wrap};
+use tangentry_scene::{Alpha, Channel, ImageSource, Material, Mesh, Object, Relief, ReliefKind, Scene, Texture, Wrap};
 
 use crate::support::*;
 
@@ -132,4 +132,24 @@ fn what_a_format_has_no_place_for_is_reported() {
     let scene = quad_scene(Material { relief, ..Material::default() }, Mat4::IDENTITY);
     let written = write_scene(&scene, &Folder::new().path("a.glb"), Overwrite::default()).unwrap();
     assert!(matches!(&written.warnings[..], [Warning::NotCarried { what, .. }] if what.contains("object-space")));
+}
+
+#[test]
+fn what_gltf_forbids_is_filled_in_with_a_warning() {
+    let material = Material { color_texture: Some(texture([1.0; 3])), ..Material::default() };
+    let written = |change: fn(&mut Mesh)| {
+        let (folder, mut scene) = (Folder::new(), quad_scene(material.clone(), Mat4::IDENTITY));
+        change(std::sync::Arc::make_mut(&mut scene.objects[0].mesh));
+        let warnings = write_scene(&scene, &folder.path("a.glb"), Overwrite::default()).unwrap().warnings;
+        assert!(matches!(warnings[..], [Warning::FilledIn { .. }]), "{warnings:?}");
+        read(&folder.path("a.glb")).scene.objects[0].mesh.clone()
+    };
+    assert_eq!(written(|mesh| mesh.normals[1] = [0.0; 3]).normals, [[0.0, 0.0, 1.0]; 4]);
+    assert_eq!(written(|mesh| mesh.uvs.clear()).uvs, [[[0.0; 2]; 4]]);
+    assert_eq!(written(|mesh| mesh.uvs[0][2][0] = f32::NAN).uvs[0][2], [0.0; 2]);
+    let mirrored = written(|mesh| {
+        mesh.uvs[0].iter_mut().for_each(|[u, _]| *u = -*u);
+        mesh.tangents = vec![[0.0, 1.0, 0.0, 1.0], [0.0; 4], [0.0; 4], [f32::NAN; 4]];
+    });
+    assert_eq!(mirrored.tangents[..2], [[0.0, 1.0, 0.0, 1.0], [-1.0, 0.0, 0.0, -1.0]]);
 }

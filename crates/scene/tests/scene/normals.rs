@@ -115,7 +115,7 @@ proptest! {
         let uvs = vec![(0..10).filter(|_| textured).map(|vertex| [vertex as f32, 0.0]).collect()];
         let positions = positions.into_iter().map(|point| point.map(f32::from)).collect();
         let before = Mesh { positions, uvs, indices: triangles.into_flattened(), ..Mesh::default() };
-        for after in [before.clone().with_crease_normals(degrees), before.clone().with_flat_normals()] {
+        for after in [before.clone().with_crease_normals(degrees), before.with_flat_normals()] {
             prop_assert_eq!(after.normals.len(), after.positions.len());
             prop_assert!(after.normals.iter().all(|&normal| Vec3::from(normal).is_normalized()));
             prop_assert_eq!(at_corners(&after, &after.positions), at_corners(&before, &before.positions));

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use glam::{Mat4, Quat, Vec3};
 use serde_json::{Value, json};
 use tangentry_scene::{Material, Mesh, Object, Scene};
+use tangentry_tangents::Method;
 
 use super::builder::{Builder, Storage};
 use super::material::{Materials, decimals, extend};
 use crate::gltf::accessor::Accessor;
 use crate::output::Output;
 use crate::vertices::transformed;
-use crate::{Error, hidden};
+use crate::{Error, Warning, hidden};
 
 /// The bytes of the file. Each object becomes a node, and instances share their arrays.
 pub fn export(scene: &Scene, output: &mut Output) -> Result<Vec<u8>, Error> {
@@ -28,9 +29,9 @@ pub fn export(scene: &Scene, output: &mut Output) -> Result<Vec<u8>, Error> {
         let mut node = if object.name.is_empty() { json!({}) } else { json!({ "name": object.name }) };
         node["mesh"] = if place(&mut node, object.world_from_object) {
             let key = (Arc::as_ptr(&object.mesh), object.material);
-            *meshes.entry(key).or_insert_with(|| add_mesh(&mut builder, &object.mesh, object, material))
+            *meshes.entry(key).or_insert_with(|| add_mesh(&mut builder, &object.mesh, object, material, output))
         } else {
-            add_mesh(&mut builder, &transformed(&object.mesh, object.world_from_object), object, material)
+            add_mesh(&mut builder, &transformed(&object.mesh, object.world_from_object), object, material, output)
         }
         .into();
         if object.hidden && !hidden_by_name {
@@ -62,11 +63,12 @@ fn place(node: &mut Value, matrix: Mat4) -> bool {
     true
 }
 
-fn add_mesh(builder: &mut Builder, mesh: &Mesh, object: &Object, material: &Material) -> usize {
+fn add_mesh(builder: &mut Builder, mesh: &Mesh, object: &Object, material: &Material, output: &mut Output) -> usize {
     // glTF has no quads, so the tangents that follow from them cannot be left to the reader.
     let needs_tangents = material.relief.as_ref().filter(|_| mesh.tangents.is_empty() && !mesh.quads.is_empty());
     let generated = needs_tangents.and_then(|relief| mesh.with_tangents(relief.texture.uv_set));
     let mesh = generated.map_or(Cow::Borrowed(mesh), Cow::Owned);
+    let mesh = with_directions(mesh, material.relief.as_ref().map_or(0, |relief| relief.texture.uv_set), output);
     let mut attributes = json!({});
     let mut add = |name: &str, array: Accessor| {
         if array.count > 0 {
@@ -85,6 +87,11 @@ fn add_mesh(builder: &mut Builder, mesh: &Mesh, object: &Object, material: &Mate
     let last = material.textures().map(|texture| texture.uv_set).chain(stored).max();
     for set in last.into_iter().flat_map(|last| 0..=last.min(mesh.uvs.len().max(7))) {
         let finite = |uv: &[f32; 2]| uv.map(|value| if value.is_finite() { value } else { 0.0 });
+        if mesh.uv_set(set).is_none() && material.textures().any(|texture| texture.uv_set == set) {
+            output.warn(Warning::FilledIn { what: "textured meshes without UVs", with: "UVs of zero" });
+        } else if !mesh.uv_set(set).unwrap_or_default().as_flattened().iter().all(|value| value.is_finite()) {
+            output.warn(Warning::FilledIn { what: "UVs that are not finite", with: "zeros" });
+        }
         let uvs = mesh.uv_set(set).map_or_else(|| vec![[0.0; 2]; mesh.positions.len()], |uvs| mapped(uvs, finite));
         add(&format!("TEXCOORD_{set}"), Accessor::of_floats(&uvs));
     }
@@ -94,6 +101,35 @@ fn add_mesh(builder: &mut Builder, mesh: &Mesh, object: &Object, material: &Mate
     let mut entry = if object.name.is_empty() { json!({}) } else { json!({ "name": object.name }) };
     entry["primitives"] = json!([{ "attributes": attributes, "indices": indices, "material": object.material }]);
     builder.push("meshes", entry)
+}
+
+/// The mesh with new normals and tangents wherever its own are zero or not finite.
+fn with_directions<'a>(mut mesh: Cow<'a, Mesh>, uv_set: usize, output: &mut Output) -> Cow<'a, Mesh> {
+    if mesh.normals.iter().any(|normal| is_unusable(normal)) {
+        output.warn(Warning::FilledIn { what: "normals that are zero or not finite", with: "their triangles'" });
+        let (corners, Mesh { normals, indices, .. }) = (mesh.with_flat_normals().normals, mesh.to_mut());
+        fill_in(normals, indices, corners);
+    }
+    if mesh.tangents.iter().any(|tangent| is_unusable(tangent)) {
+        output.warn(Warning::FilledIn { what: "tangents that are zero or not finite", with: "MikkTSpace's" });
+        let corners = mesh.corner_tangents(uv_set, Method::MikkTSpace).unwrap_or_default();
+        let Mesh { tangents, indices, .. } = mesh.to_mut();
+        fill_in(tangents, indices, corners);
+    }
+    mesh
+}
+
+fn is_unusable(direction: &[f32]) -> bool {
+    Vec3::from_slice(direction).try_normalize().is_none()
+}
+
+/// Gives each vertex whose direction is unusable that of its first corner.
+fn fill_in<const N: usize>(directions: &mut [[f32; N]], indices: &[u32], corners: Vec<[f32; N]>) {
+    for (&vertex, corner) in indices.iter().zip(corners) {
+        if is_unusable(&directions[vertex as usize]) {
+            directions[vertex as usize] = corner;
+        }
+    }
 }
 
 fn mapped<const N: usize>(values: &[[f32; N]], change: impl Fn(&[f32; N]) -> [f32; N]) -> Vec<[f32; N]> {
