@@ -63,9 +63,9 @@ pub enum Warning {
         #[serde(serialize_with = "tangentry_io::lossy_path")]
         used: PathBuf,
     },
-    #[error("the material library {reference} is missing or is not an MTL file; its materials are plain white")]
+    #[error("the material library {reference} is missing or is not an MTL file; its materials are left plain")]
     MissingMaterialLibrary { reference: String },
-    #[error("the material {name:?} is used but not defined; it is plain white")]
+    #[error("the material {name:?} is used but not defined; it is left plain")]
     UndefinedMaterial { name: String },
     #[error("the extension {name} is ignored")]
     IgnoredExtension { name: String },

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use tangentry::io::Limits;
 use tangentry::maps::jobs::Named;
 use tangentry::maps::{Image, Samples};
+use tangentry::scene::glam::Vec4;
 use tangentry::scene::{ImageSource, Material, Mesh, Object, Scene, Texture};
 
 /// What messages call an image that has no file.
@@ -126,7 +127,9 @@ impl MeshView<'_> {
     pub fn load(self, limits: &Limits) -> Result<Scene> {
         let mesh = self.mesh(limits)?;
         let [normals, colors] = self.maps.map(|map| map.map(|map| texture(map, limits)).transpose());
-        let material = Material { relief: normals?.map(Into::into), color_texture: colors?, ..Material::default() };
+        let (relief, color_texture) = (normals?.map(Into::into), colors?);
+        let color = if color_texture.is_some() { Vec4::ONE } else { Material::BARE_COLOR };
+        let material = Material { relief, color, color_texture, ..Material::default() };
         Ok(Scene { objects: vec![Object::new(mesh, 0)], materials: vec![material], ..Scene::default() })
     }
 

@@ -163,6 +163,9 @@ impl Default for Material {
 }
 
 impl Material {
+    /// The colour of a surface that is given none. On white, the lit side of a relief is lost.
+    pub const BARE_COLOR: Vec4 = Vec4::new(0.5, 0.5, 0.5, 1.0);
+
     /// Every texture of the material.
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         let colors = [&self.color_texture, &self.emission_texture, &self.specular_texture];

@@ -8,7 +8,7 @@ use tangentry_scene::{Channel, ImageData, ImageSource, Material, Relief, ReliefK
 use ufbx::{MaterialMap, ShaderType};
 
 use super::matrix;
-use crate::classic::{flip_transform, plain_material, set_opacity};
+use crate::classic::{bare_material, flip_transform, plain_material, set_opacity};
 use crate::links::file_name;
 use crate::reader::Reader;
 use crate::{Slot, TextureUse};
@@ -17,7 +17,8 @@ use crate::{Slot, TextureUse};
 #[derive(Default)]
 pub struct Materials {
     pub list: Vec<Material>,
-    indices: HashMap<Option<u32>, usize>,
+    /// By ufbx's number, or for a surface that has none by whether it has vertex colours.
+    indices: HashMap<Result<u32, bool>, usize>,
     /// By where ufbx holds their bytes.
     embedded: HashMap<*const u8, Arc<ImageSource>>,
 }
@@ -25,10 +26,11 @@ pub struct Materials {
 impl Materials {
     /// The scene's index of a material. Its UV sets are named, and are looked up in the first mesh to use it.
     pub fn index(&mut self, source: Option<&ufbx::Material>, mesh: &ufbx::Mesh, reader: &mut Reader) -> usize {
-        *self.indices.entry(source.map(|source| source.element.typed_id)).or_insert_with(|| {
+        let colored = mesh.vertex_color.exists;
+        *self.indices.entry(source.map(|source| source.element.typed_id).ok_or(colored)).or_insert_with(|| {
             let (index, embedded) = (self.list.len(), &mut self.embedded);
             let convert = |source| Converter { source, index, mesh, embedded, reader }.material();
-            self.list.push(source.map_or_else(plain_material, convert));
+            self.list.push(source.map_or_else(|| bare_material(colored), convert));
             index
         })
     }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use tangentry_scene::{Material, Object, Scene};
 
-use crate::classic::{drop_colors_under_texture, plain_material};
+use crate::classic::{bare_material, drop_colors_under_texture};
 use crate::polygons::triangle_count;
 use crate::reader::Reader;
 use crate::text::plain_text;
@@ -36,6 +36,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<L
     reader.check_size(faces.parts.keys.len() as u64, triangles)?;
     linearize(&mut vertices.colors);
     let batches = faces.take_polygons(&vertices);
+    let bare = bare_material(!vertices.colors.is_empty());
     drop(vertices);
     let mut meshes = Vec::new();
     for polygons in batches {
@@ -47,7 +48,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<L
     let material_of_part: Vec<_> =
         faces.parts.keys.iter().map(|part| used.number(&*faces.materials.keys[part.material])).collect();
     let libraries = library::load(&references, reader);
-    let materials = materials(&used.keys, &libraries, reader);
+    let materials = materials(&used.keys, &libraries, &bare, reader);
     let hidden = hidden::by_name(names.iter().map(String::as_str));
     let objects = meshes.into_iter().map(|(part, mut mesh)| {
         let (material, part) = (material_of_part[part as usize], faces.parts.keys[part as usize]);
@@ -59,7 +60,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<L
 }
 
 /// The materials of these names, from the first library that defines each.
-fn materials(names: &[&str], libraries: &[Library], reader: &mut Reader) -> Vec<Material> {
+fn materials(names: &[&str], libraries: &[Library], bare: &Material, reader: &mut Reader) -> Vec<Material> {
     let mut defined = HashMap::new();
     for library in libraries {
         for statements in library.materials() {
@@ -76,7 +77,7 @@ fn materials(names: &[&str], libraries: &[Library], reader: &mut Reader) -> Vec<
             if !libraries.is_empty() && !matches!(name, "" | "None" | "(null)") {
                 reader.warn(Warning::UndefinedMaterial { name: name.into() });
             }
-            Material { name: name.into(), ..plain_material() }
+            Material { name: name.into(), ..bare.clone() }
         }
     };
     names.iter().enumerate().map(material).collect()

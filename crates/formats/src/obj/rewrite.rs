@@ -23,6 +23,8 @@ struct Change {
     strength: Option<f32>,
     /// The options for a map that the material did not have.
     placement: String,
+    /// The colour of a material that no library defines.
+    color: [f32; 3],
 }
 
 /// The bytes of the new OBJ file.
@@ -47,7 +49,8 @@ pub fn rewrite(
         }
     }
     for (name, change) in &changes {
-        writer.line(format!("newmtl {name}\nKd 1 1 1"));
+        let [red, green, blue] = change.color;
+        writer.line(format!("newmtl {name}\nKd {red} {green} {blue}"));
         writer.new_relief(change);
     }
     let library = writer.text;
@@ -71,6 +74,7 @@ fn changes(model: &Model, edits: &[ReliefEdit], output: &mut Output) -> Result<V
             }
             change.file = files.get(&Arc::as_ptr(image)).cloned();
         }
+        change.color = materials[edit.material].color.truncate().into();
         (change.strength, change.placement) = (edit.strength.or(change.strength), placement(&relief.texture));
     }
     let name = |index: usize| Some(&*materials[index].name).filter(|name| !name.is_empty()).unwrap_or(DEFAULT_NAME);

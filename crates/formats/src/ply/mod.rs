@@ -5,7 +5,7 @@ mod table;
 
 use tangentry_scene::{Material, Mesh, Object, Scene};
 
-use crate::classic::{drop_colors_under_texture, plain_material};
+use crate::classic::{bare_material, drop_colors_under_texture, plain_material};
 use crate::error::damaged;
 use crate::polygons::{Polygons, ranges, triangle_count};
 use crate::reader::Reader;
@@ -27,14 +27,15 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
     let strips = header.elements[faces].name == "tristrips";
     let mut polygons = polygons(std::mem::take(&mut tables[vertices]), std::mem::take(&mut tables[faces]), strips)?;
     reader.check_size(1, triangle_count(&polygons.sizes))?;
+    let bare = bare_material(!polygons.mesh.colors.is_empty());
     let textured = |(material, reference): (usize, &String)| {
         let user = TextureUse { material, material_name: String::new(), slot: Slot::Color };
         let image = reader.linked_image(reader.folder(), reference, user);
-        Material { color_texture: image.map(Into::into), ..plain_material() }
+        image.map_or(bare.clone(), |image| Material { color_texture: Some(image.into()), ..plain_material() })
     };
     let mut materials: Vec<_> = header.textures.iter().enumerate().map(textured).collect();
     if materials.is_empty() {
-        materials.push(plain_material());
+        materials.push(bare);
     }
     polygons.parts.iter_mut().for_each(|part| *part = (*part).min(materials.len() as u32 - 1));
     let object = |(material, mut mesh): (u32, Mesh)| {

@@ -89,3 +89,15 @@ fn both_kinds_of_stl_give_one_welded_mesh() {
         assert_eq!(mesh.normals, [[0.0, 0.0, 1.0]; 4]);
     }
 }
+
+#[test]
+fn a_surface_without_a_material_is_grey_unless_it_has_vertex_colours() {
+    let color = |name, text: String| try_read(name, text).unwrap().scene.materials[0].color.to_array();
+    let fbx = crate::fbx::plain_quad().replace("C: \"OO\",3,2", "");
+    for (name, text) in [("a.stl", text_stl()), ("a.ply", text_ply()), ("a.obj", QUAD_OBJ.into()), ("a.fbx", fbx)] {
+        assert_eq!(color(name, text), [0.5, 0.5, 0.5, 1.0], "{name}");
+    }
+    let painted =
+        text_ply().replace("quality", "red").replace("float s", "float green").replace("float t", "float blue");
+    assert_eq!([color("a.ply", painted), color("a.obj", QUAD_OBJ.replace("v 0 0 0", "v 0 0 0 1 0 0"))], [[1.0; 4]; 2]);
+}
