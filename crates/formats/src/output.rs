@@ -140,7 +140,8 @@ impl<'a> Output<'a> {
     }
 }
 
-fn holds(path: &Path, bytes: &[u8]) -> bool {
+/// Whether the file is there with these very bytes.
+pub(crate) fn holds(path: &Path, bytes: &[u8]) -> bool {
     let same_length = path.metadata().is_ok_and(|file| file.len() == bytes.len() as u64);
     same_length && tangentry_io::read(path).is_ok_and(|held| held == bytes)
 }

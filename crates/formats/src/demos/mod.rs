@@ -19,6 +19,7 @@ use tangentry_scene::ImageSource;
 pub(crate) use generated::Generated;
 
 use crate::Error;
+use crate::output::holds;
 use crate::scene_file::suggest;
 
 /// What the name of a demo or of a generated image starts with where a path is expected.
@@ -72,8 +73,7 @@ impl Demo {
         let text = self.text.replace(&format!("\"{PREFIX}"), "\"");
         files.push((folder.join(self.name).with_extension("toml"), text.into_bytes()));
 
-        let is_there = |(path, bytes): &&(PathBuf, Vec<u8>)| tangentry_io::read(path).is_ok_and(|old| old == *bytes);
-        let new: Vec<_> = files.iter().filter(|file| !is_there(file)).collect();
+        let new: Vec<_> = files.iter().filter(|(path, bytes)| !holds(path, bytes)).collect();
         let mut outputs = Outputs::new(overwrite, None::<&Path>);
         new.iter().try_for_each(|(path, _)| outputs.claim_derived(path))?;
         let mut staged = Staged::default();

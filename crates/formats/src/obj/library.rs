@@ -111,7 +111,7 @@ impl Library {
     }
 
     fn read(path: PathBuf) -> Option<Self> {
-        let bytes = plain_text(tangentry_io::read(&path).ok()?);
+        let bytes = plain_text(tangentry_io::read(&path).ok().filter(|bytes| !tangentry_io::is_lfs_pointer(bytes))?);
         let lines = bytes.chunk_by(|&byte, &next| byte != b'\n' && (byte != b'\r' || next == b'\n'));
         Some(Self { path, statements: lines.map(Statement::new).collect() })
     }

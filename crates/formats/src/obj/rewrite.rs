@@ -11,7 +11,7 @@ use crate::links::{Finder, Kind, Link};
 use crate::output::Output;
 use crate::pictures::{Content, Picture};
 use crate::text::{Words, plain_text};
-use crate::{Error, Model, ReliefEdit};
+use crate::{Error, Model, ReliefEdit, Warning};
 
 /// What the faces before any `usemtl` are given, if their material is edited.
 const DEFAULT_NAME: &str = "tangentry_default";
@@ -35,7 +35,8 @@ pub fn rewrite(
     output: &mut Output,
 ) -> Result<Vec<u8>, Error> {
     let text = tangentry_io::read(&model.path)?;
-    if edits.is_empty() && (libraries.is_empty() || output.is_beside(&model.path)) {
+    let relinked = model.loaded.warnings.iter().any(|warning| matches!(warning, Warning::Relinked { .. }));
+    if edits.is_empty() && (libraries.is_empty() || (output.is_beside(&model.path) && !relinked)) {
         return Ok(text);
     }
     let mut changes = changes(model, edits, output)?;

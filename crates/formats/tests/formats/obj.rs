@@ -183,3 +183,13 @@ fn a_missing_library_is_a_warning_and_a_renamed_one_is_found() {
     assert_eq!(loaded.warnings, [Warning::Relinked { reference: "old name.mtl".into(), used }]);
     assert_eq!(loaded.scene.materials[0].color.y, 0.0);
 }
+
+#[test]
+fn a_library_that_holds_no_materials_is_a_warning() {
+    let folder = Folder::new();
+    let model = folder.write("chair.obj", format!("mtllib chair.mtl\nusemtl a\n{QUAD_OBJ}"));
+    folder.write("chair.mtl", "");
+    assert_eq!(read(&model).warnings, [Warning::UndefinedMaterial { name: "a".into() }]);
+    folder.write("chair.mtl", "version https://git-lfs.github.com/spec/v1\n");
+    assert_eq!(read(&model).warnings, [Warning::MissingMaterialLibrary { reference: "chair.mtl".into() }]);
+}

@@ -325,3 +325,16 @@ fn compressed_geometry_stays_so_unless_it_changes() {
         assert!(json_of(&output)["extensionsRequired"].as_array().unwrap().contains(&extension.into()));
     }
 }
+
+#[test]
+fn an_obj_that_stays_in_its_folder_uses_the_textures_that_were_found() {
+    let folder = Folder::new();
+    let image = folder.image("textures/n.png", FLAT);
+    folder.write("a.mtl", "newmtl a\nnorm C:\\art\\n.png\n");
+    tangents(&folder.write("a.obj", format!("mtllib a.mtl\nusemtl a\n{QUAD_OBJ}")), &folder.path("b.obj"));
+    let loaded = read(&folder.path("b.obj"));
+    assert_eq!(
+        (file_of(&loaded.scene.materials[0].relief.as_ref().unwrap().texture), loaded.warnings),
+        (image, vec![])
+    );
+}
