@@ -7,11 +7,13 @@ use tangentry::render::RenderError;
 use tangentry::scene::SkyError;
 use tangentry::{check, formats, io, maps};
 
+use crate::wording::with_keywords;
+
 pyo3::create_exception!(tangentry, Error, PyValueError, "A job could not be done with this input or these options.");
 
 /// The subclass of `OSError` that suits a failure to read or write, and otherwise an [`Error`].
 pub fn raised(error: anyhow::Error) -> PyErr {
-    let message = format!("{error:#}");
+    let message = with_keywords(format_args!("{error:#}"));
     let kind = match error.chain().find_map(file_error) {
         Some(io::Error::Read { cause, .. } | io::Error::Write { cause, .. }) => cause.kind(),
         Some(io::Error::WouldReplace(_) | io::Error::WouldReplaceInput(_)) => std::io::ErrorKind::AlreadyExists,

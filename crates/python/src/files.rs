@@ -11,6 +11,7 @@ use tangentry::{formats, io, maps};
 use crate::errors::{Error, raised};
 use crate::keywords::{Request, flags_of};
 use crate::running::detached;
+use crate::wording::with_keywords;
 
 /// Runs the command itself, and returns its exit status.
 #[pyfunction]
@@ -23,7 +24,7 @@ pub fn command(py: Python, arguments: Vec<OsString>) -> u8 {
 pub fn run(py: Python, request: Request) -> PyResult<(Vec<String>, Vec<String>)> {
     let call = request.parse()?;
     let transcript = detached(py, request.threads, |progress| call.run(progress))?;
-    Ok((transcript.results, transcript.warnings))
+    Ok((transcript.results, transcript.warnings.iter().map(with_keywords).collect()))
 }
 
 /// The name of each flag of a subcommand, with the words that it takes if they are a fixed set.

@@ -9,8 +9,9 @@ use pyo3::prelude::*;
 use tangentry::cli::Call;
 
 use crate::running::Threads;
+use crate::wording::with_keywords;
 
-static GRAMMAR: LazyLock<Command> = LazyLock::new(Call::grammar);
+pub static GRAMMAR: LazyLock<Command> = LazyLock::new(Call::grammar);
 
 #[derive(FromPyObject)]
 enum Value {
@@ -46,7 +47,7 @@ impl Request {
         Call::parse(arguments).map_err(|error| {
             let text = error.to_string();
             let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-            PyValueError::new_err(cause.to_owned())
+            PyValueError::new_err(with_keywords(cause))
         })
     }
 

@@ -9,6 +9,7 @@ mod keywords;
 mod memory;
 mod running;
 mod tangents;
+mod wording;
 
 #[pyo3::pymodule]
 mod _native {

@@ -17,12 +17,13 @@ use tangentry::render::render_frames;
 use crate::arrays::{ARRAY, ImageGuard, ImageView, MeshGuard, MeshView, array_of};
 use crate::keywords::Request;
 use crate::running::detached;
+use crate::wording::with_keywords;
 
 type Array<'py> = Bound<'py, PyAny>;
 type Told = (String, Vec<String>);
 
-fn told(report: &impl Serialize, warnings: &[impl ToString]) -> Result<Told> {
-    Ok((serde_json::to_string(report)?, warnings.iter().map(ToString::to_string).collect()))
+fn told(report: &impl Serialize, warnings: &[impl std::fmt::Display]) -> Result<Told> {
+    Ok((serde_json::to_string(report)?, warnings.iter().map(with_keywords).collect()))
 }
 
 /// Runs a job on the options that a request states.

@@ -53,10 +53,10 @@ def test_the_typed_keywords_are_the_flags(command: str, keywords: type) -> None:
         ({"sise": 8}, TypeError, "sise"),
         ({"eye": normal_map()}, TypeError, "eye"),
         ({"normal_map": "n.png"}, TypeError, "normal_map"),
-        ({"shading": "toon"}, ValueError, "blinn-phong"),
+        ({"shading": "toon"}, ValueError, "(?s)for 'shading'.*blinn-phong"),
         ({"threads": 0}, ValueError, "from 1 to"),
-        ({"fov": 30, "ortho": 2}, ValueError, "cannot be used with"),
-        ({"size": 64, "max_side": 32}, tangentry.Error, "over the limit"),
+        ({"fov": 30, "ortho": 2}, ValueError, "'fov' cannot be used with 'ortho'"),
+        ({"size": 64, "max_side": 32}, tangentry.Error, "over the limit of 32; raise it with max_side="),
         ({"environment": "absent.hdr"}, FileNotFoundError, "absent.hdr"),
     ],
 )
@@ -75,6 +75,15 @@ def test_a_bad_file_is_an_ordinary_exception(tmp_path: Path) -> None:
             job(tmp_path / "damaged.glb", tmp_path / "out.png")
     with pytest.raises(IsADirectoryError, match="batch"):
         tangentry.check(tmp_path)
+
+
+def test_messages_name_keywords_and_leave_file_names_alone(tmp_path: Path) -> None:
+    flat = tmp_path / "a --force.png"
+    tangentry.write_image(flat, np.full((8, 8, 3), (128, 128, 255), np.uint8))
+    with pytest.raises(FileExistsError, match=r"a --force\.png is an input.* pass in_place=True to"):
+        tangentry.convert(flat, flat)
+    with pytest.raises(tangentry.Error, match='from_="opengl" or from_="directx", or assume='):
+        tangentry.convert(normal_map()[:2, :2], to="directx")
 
 
 def test_a_name_is_never_a_flag(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
