@@ -41,11 +41,15 @@ impl Triangles {
     /// The same triangles in a random order.
     pub fn shuffled(mut self) -> Self {
         let triangles = self.indices.as_deref_mut().unwrap_or_default().as_chunks_mut::<3>().0;
-        let mut state = 1u64;
-        for last in (1..triangles.len()).rev() {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            triangles.swap(last, (state >> 33) as usize % (last + 1));
+        for (last, random) in (1..triangles.len()).rev().zip(random()) {
+            triangles.swap(last, random % (last + 1));
         }
+        self
+    }
+
+    /// The same triangles with each UV at a random one of `steps` by `steps` places. Few places collapse many triangles.
+    pub fn scattered(mut self, steps: usize) -> Self {
+        self.uvs.as_flattened_mut().iter_mut().zip(random()).for_each(|(uv, random)| *uv = (random % steps) as f32);
         self
     }
 
@@ -63,4 +67,9 @@ impl Triangles {
     pub fn count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), Vec::len) / 3
     }
+}
+
+fn random() -> impl Iterator<Item = usize> {
+    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    std::iter::successors(next(&1), next).map(|state| (state >> 33) as usize)
 }

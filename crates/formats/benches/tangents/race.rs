@@ -57,6 +57,9 @@ pub fn synthetic() {
         ("1M triangles in order", million.clone()),
         ("1M triangles shuffled", million.clone().shuffled()),
         ("1M triangles unindexed", million.unindexed()),
+        ("100k triangles, all UVs collapsed", Triangles::torus(250, 200).scattered(1)),
+        ("100k triangles, 60% of UVs collapsed", Triangles::torus(250, 200).scattered(2)),
+        ("100k triangles, random UVs", Triangles::torus(250, 200).scattered(4096)),
         ("10k triangles", Triangles::torus(100, 50)),
         ("fan of 10k triangles", Triangles::fan(10_000)),
     ];

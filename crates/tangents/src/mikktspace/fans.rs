@@ -63,11 +63,14 @@ impl Fans {
         let (mut fans, mut waiting) = (Self::default(), Vec::new());
         for &vertex in vertices {
             let ring = job.rings.of(vertex as usize);
-            fans.load(job, ring);
-            let collapsed = fans.members.iter().filter(|member| member.flags & COLLAPSED != 0).count();
-            if collapsed == fans.members.len() {
+            let (mut has_usable, mut has_collapsed) = (false, false);
+            for flags in ring.iter().map(|&corner| job.corners.flags(corner) & (DEGENERATE | COLLAPSED)) {
+                (has_usable, has_collapsed) = (has_usable | (flags == 0), has_collapsed | (flags == COLLAPSED));
+            }
+            if !has_usable {
                 ring.iter().for_each(|&corner| job.corners.set(corner, UNREACHED));
-            } else if collapsed == 0 || sides == Collapsed::Decided {
+            } else if !has_collapsed || sides == Collapsed::Decided {
+                fans.load(job, ring);
                 fans.finish(job, ring);
             } else {
                 waiting.push(vertex);
