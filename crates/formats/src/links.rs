@@ -18,7 +18,7 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    fn accepts(self, path: &Path) -> bool {
+    pub fn accepts(self, path: &Path) -> bool {
         // A symbolic link is judged by what it leads to.
         let Ok(target) = path.canonicalize() else { return false };
         let extension = tangentry_io::extension(&target);

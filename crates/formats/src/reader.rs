@@ -33,7 +33,10 @@ impl<'a> Reader<'a> {
     /// Starts on the file at `path`, once the files and folders that `options` name prove to exist.
     pub fn new(path: &'a Path, options: &'a ReadOptions) -> Result<Self, Error> {
         for normal_map in &options.normal_maps {
-            tangentry_io::open(&normal_map.image)?;
+            if !(normal_map.image.is_file() && Kind::Image.accepts(&normal_map.image)) {
+                // The decoder says what is wrong with it.
+                tangentry_maps::read(&normal_map.image, &options.limits)?;
+            }
         }
         for folder in &options.texture_folders {
             std::fs::read_dir(folder).map_err(|cause| tangentry_io::Error::Read { path: folder.clone(), cause })?;
@@ -87,7 +90,7 @@ impl<'a> Reader<'a> {
 
     /// Notes the image that a reference leads to, if any, though nothing is drawn with it.
     pub fn refer_to_image(&mut self, from: &Path, reference: &str) {
-        if let Link::Direct(path) = self.finder.find(from, reference, Kind::Image) {
+        if let Link::Direct(path) | Link::ByName(path) = self.finder.find(from, reference, Kind::Image) {
             self.refer_to(&path);
         }
     }

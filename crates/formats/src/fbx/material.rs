@@ -144,7 +144,7 @@ impl Converter<'_, '_> {
     }
 }
 
-fn reference(texture: &ufbx::Texture) -> &str {
+pub fn reference(texture: &ufbx::Texture) -> &str {
     // 3ds Max's OSL bitmaps name their file in an input.
     let inputs = texture.shader.iter().flat_map(|shader| shader.inputs.iter());
     let named = inputs.filter(|input| input.name == "Filename").map(|input| &input.value_str);

@@ -49,6 +49,10 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
             objects.push(Object { name: name.clone(), world_from_object, hidden, ..object });
         }
     }
+    // Images in slots that are not drawn belong to the model too.
+    for texture in source.textures.iter().filter(|texture| !material::reference(texture).is_empty()) {
+        reader.refer_to_image(reader.folder(), material::reference(texture));
+    }
     Ok(Scene { objects, materials: materials.list, ..Scene::default() })
 }
 

@@ -95,6 +95,7 @@ fn a_named_normal_map_outranks_one_for_all() {
 
     let error = |text: String| read_model(&model, &overriding(&[text])).unwrap_err().to_string();
     assert!(error(format!("Tin={}", all.display())).contains("the materials are Oak, Iron"));
+    assert!(error(model.display().to_string()).contains("model.obj is not a readable image"));
     assert!(error("Oak=absent.png".into()).contains("cannot read absent.png"));
     assert!(["", "=a.png", "Oak="].iter().all(|text| text.parse::<NormalMapOverride>().is_err()));
 }
@@ -121,4 +122,15 @@ fn a_folder_that_was_listed_is_seen_to_change() {
     assert_eq!(normal_file(&read(&model), 0), image);
     age(50);
     assert_eq!(normal_file(&read(&model), 0), image);
+}
+
+#[test]
+fn a_texture_that_is_not_drawn_is_still_among_the_files() {
+    let folder = Folder::new();
+    let [image, other] = ["brick.png", "other.png"].map(|name| folder.image(name, FLAT));
+    let fbx = folder.write("a.fbx", crate::fbx::plain_quad().replace("NormalMap", "DisplacementColor"));
+    let gltf = folder.write("a.gltf", Gltf::quad().normal_mapped("lost/brick.png").text());
+    for model in [fbx, gltf] {
+        assert!(read_model(&model, &overriding(&[other.display().to_string()])).unwrap().files.contains(&image));
+    }
 }
