@@ -71,20 +71,20 @@ pub enum Warning {
     IgnoredExtension { name: String },
     #[error("points and lines are left out; only triangles are drawn")]
     PointsAndLines,
-    #[error("{count} triangles with a position that is not a finite number are left out")]
+    #[error("triangles with a position that is not a finite number are left out ({count} in all)")]
     NonFinitePositions { count: usize },
     #[error("{what} could not be carried over; {reason}")]
     NotCarried { what: String, reason: String },
     #[error("{what} are not allowed in glTF, so {with} are written instead")]
     FilledIn { what: &'static str, with: &'static str },
-    #[error("{meshes} compressed meshes were changed, and are written uncompressed")]
+    #[error("compressed meshes that changed are written uncompressed ({meshes} in all)")]
     Uncompressed { meshes: usize },
     #[error(
         "the shading of {mesh:?} changes: its stored tangents were up to {degrees} degrees from the new ones, and \
          of the other handedness at {mirrored} corners; a map that was baked against them needs baking again"
     )]
     ShadingChanged { mesh: String, degrees: u32, mirrored: usize },
-    #[error("{meshes} meshes have no UVs, so they can have no tangents; unwrap them first")]
+    #[error("meshes without UVs can have no tangents ({meshes} in all); unwrap them first")]
     NoUvs { meshes: usize },
 }
 

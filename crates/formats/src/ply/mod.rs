@@ -9,12 +9,16 @@ use crate::classic::{bare_material, drop_colors_under_texture, plain_material};
 use crate::error::damaged;
 use crate::polygons::{Polygons, ranges, triangle_count};
 use crate::reader::Reader;
+use crate::text::plain_text;
 use crate::vertices::{Welded, linearize};
 use crate::{Fault, Slot, TextureUse};
 use header::Header;
 use table::{Column, Role, Table};
 
 pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
+    // The format is named on the second line.
+    let is_text = memchr::memmem::find(&bytes[..bytes.len().min(24)], b"ascii").is_some();
+    let bytes = if is_text { plain_text(bytes) } else { bytes };
     let file = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
     let header = Header::parse(file)?;
     let find = |name: &str| header.elements.iter().position(|element| element.name == name && element.count > 0);

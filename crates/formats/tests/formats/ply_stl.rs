@@ -50,7 +50,9 @@ pub fn binary_stl() -> Vec<u8> {
 #[test]
 fn every_encoding_of_ply_gives_the_quad_of_obj() {
     let crlf = text_ply().replace('\n', "\r\n");
-    for bytes in [text_ply().into(), crlf.into(), binary_ply(false), binary_ply(true)] {
+    for bytes in
+        [text_ply().into(), crlf.into(), text_ply().replace(' ', "\u{A0}").into(), binary_ply(false), binary_ply(true)]
+    {
         assert_eq!(mesh_of("quad.ply", bytes), mesh_of("quad.obj", QUAD_OBJ));
     }
 }
