@@ -17,7 +17,7 @@ pub enum ReliefKind {
         /// How high white stands, as a fraction of the texture's width.
         depth: f32,
     },
-    /// Heights with a depth of 1% if the image is grey, and tangent-space normals if it is not.
+    /// Tangent-space normals if the pixels are those, and otherwise heights with a depth of 1%.
     Bump,
 }
 
