@@ -1,6 +1,7 @@
 //! The files of a model that is being written, gathered before any reaches the disk.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeFrom;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use serde::Serialize;
@@ -46,6 +47,8 @@ pub(crate) struct Output<'a> {
     inputs: HashSet<PathBuf>,
     /// In lower case, since many disks fold it.
     names: HashSet<String>,
+    /// For each name that has been asked for, the numbers that it has not been tried with.
+    numbers: HashMap<String, RangeFrom<u64>>,
     companions: Vec<(PathBuf, Vec<u8>)>,
     warned: HashSet<String>,
 }
@@ -60,6 +63,7 @@ impl<'a> Output<'a> {
             folder: real_folder_of(path),
             inputs: inputs.into_iter().map(|input| identity(input)).collect(),
             names: HashSet::new(),
+            numbers: HashMap::new(),
             companions: Vec::new(),
             warned: HashSet::new(),
         })
@@ -122,7 +126,8 @@ impl<'a> Output<'a> {
         let is_free = |name: &String| {
             self.names.insert(name.to_lowercase()) && !self.inputs.contains(&identity(&self.folder.join(name)))
         };
-        let name = (1..).map(numbered).find(is_free).expect("there are more numbers than files");
+        let numbers = self.numbers.entry(numbered(1)).or_insert(1..);
+        let name = numbers.map(numbered).find(is_free).expect("there are more numbers than files");
         self.companions.push((self.path.with_file_name(&name), bytes));
         name
     }
