@@ -9,7 +9,7 @@ use tangentry_shading::Frame;
 use super::{Samples, Tile};
 use crate::bvh::{Bvh, Rays, squared_distance};
 use crate::low::LowFace;
-use crate::packet::{Distinct, Ids, Vectors, bounds_of};
+use crate::packet::{Distinct, Ids, Vectors, bounds_of, greatest};
 use crate::vectors::{blend, spread};
 
 /// One point of the low mesh in each lane.
@@ -70,13 +70,15 @@ impl Tile<'_> {
     fn clear_of<S: Simd>(&self, creases: &Bvh, rays: &Rays<S>) -> Lanes<S> {
         let (room, around) = (self.reach.turning_room, bounds_of(rays.origin, rays.active));
         let mut least = rays.origin.x.constant(room * room);
+        let radius = around.diagonal() / 2.0;
         creases.near(
             around.centre(),
-            around.diagonal() / 2.0 + room,
+            radius + room,
             #[inline(always)]
-            |crease, _| {
+            |crease, limit| {
                 let (own, square) = (creases.part(crease), squared_distance(rays.origin, creases.corners(crease)));
                 least = Lanes::select(own.meets_lanes::<S>(rays.parts), least.min(square), least);
+                *limit = (radius + greatest(least, rays.active).sqrt()).powi(2);
             },
         );
         let share = least.sqrt() / room;
