@@ -33,6 +33,14 @@ pub(crate) enum Facing {
     Against,
 }
 
+/// The order in which a node's children are looked into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Order {
+    Any,
+    /// Roughly so, and only where the rays pass through several.
+    FurthestFirst,
+}
+
 /// Where each ray meets a triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Hits<S: Simd> {
@@ -75,12 +83,15 @@ impl Bvh {
             self.traverse(
                 simd,
                 rays,
+                Order::FurthestFirst,
                 #[inline(always)]
-                |hits, [along, against]| {
+                |hits, [along, against], start| {
                     let wanted = if facing == Facing::Along { along } else { against };
                     best.take(wanted & (!best.found() | best.t.less(hits.t)), hits);
                     layered |= crossed & (along | against);
                     crossed |= along | against;
+                    // Nothing nearer can change either answer.
+                    *start = Lanes::select(layered & best.found(), best.t, *start);
                     none
                 },
             );
@@ -95,8 +106,9 @@ impl Bvh {
             self.traverse(
                 simd,
                 rays,
+                Order::Any,
                 #[inline(always)]
-                |_, [_, against]| {
+                |_, [_, against], _| {
                     blocked |= against;
                     against
                 },
@@ -106,17 +118,23 @@ impl Bvh {
     }
 
     /// Calls `visit` for each triangle that is crossed, with the lanes in which it faces along and against the ray.
-    /// The lanes that `visit` returns are finished.
+    /// The lanes that `visit` returns are finished. It may also raise the `t` before which boxes are skipped.
     #[inline(always)]
-    fn traverse<S: Simd>(&self, simd: S, rays: &Rays<S>, mut visit: impl FnMut(&Hits<S>, [Mask<S>; 2]) -> Mask<S>) {
+    fn traverse<S: Simd>(
+        &self,
+        simd: S,
+        rays: &Rays<S>,
+        order: Order,
+        mut visit: impl FnMut(&Hits<S>, [Mask<S>; 2], &mut Lanes<S>) -> Mask<S>,
+    ) {
         let (beam, across) = (Beam::new(rays), perpendiculars(rays.direction));
-        let (slabs, mut active) = (Slabs::new(rays, beam.margin), rays.active);
+        let (mut slabs, mut active) = (Slabs::new(rays, beam.margin), rays.active);
         let (mut stack, mut waiting) = ([self.nodes.len() as u32 - 1; STACK], 1);
         while waiting > 0 && active.any_true() {
             waiting -= 1;
             let index = stack[waiting];
             let node = &self.nodes[index as usize];
-            let mut slots = beam.meets(simd, node);
+            let (mut slots, before) = (beam.meets(simd, node), waiting);
             while slots != 0 {
                 let slot = slots.trailing_zeros() as usize % 8;
                 slots &= slots - 1;
@@ -130,11 +148,21 @@ impl Bvh {
                 }
                 for triangle in child as usize..child as usize + count {
                     if let Some((hits, lanes)) = self.cross(simd, triangle, rays, &across, active) {
-                        active &= !visit(&hits, lanes);
+                        active &= !visit(&hits, lanes, &mut slabs.range[0]);
                     }
                 }
             }
+            if order == Order::FurthestFirst && waiting > before + 2 {
+                self.sort_along(&mut stack[before..waiting], beam.per_travel.recip());
+            }
         }
+    }
+
+    /// Sorts nodes by how far their first children lie along a direction.
+    #[inline(never)]
+    fn sort_along(&self, nodes: &mut [u32], direction: Vec3) {
+        let along = |&node: &u32| self.nodes[node as usize].bounds(0).centre().dot(direction);
+        nodes.sort_unstable_by(|a, b| along(a).total_cmp(&along(b)));
     }
 
     /// Projects the corners along each ray and finds which side of each edge the ray is on. A corner projects alike

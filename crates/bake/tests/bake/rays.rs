@@ -36,6 +36,23 @@ fn a_floating_detail_wins_over_the_surface_below_it() {
     assert_texel(&map, [5, 5], LEFT);
 }
 
+proptest! {
+    #![proptest_config(seeded(8))]
+
+    /// Each card's normal tells its height, and many lie along every ray.
+    #[test]
+    fn the_outermost_of_many_layers_is_baked(cards in prop::collection::vec(prop::array::uniform3(-0.5f32..0.5), 600)) {
+        let telling = |z: f32| Vec3::new(2.0 * z, 0.0, 1.0);
+        let high = scene_of(cards.iter().map(|&at| placed("", marked_quad(telling(at[2])), Vec3::splat(0.4), at)));
+        let options = Options { samples: 1, front: Some(1.0), rear: Some(1.0), high_scale: Some(1.0), ..sized(32) };
+        let top = |uv: Vec2| {
+            let over = cards.iter().filter(|at| (Vec2::from_slice(*at) - on_quad(uv)).abs().max_element() < 0.2);
+            over.map(|at| at[2]).reduce(f32::max).map(telling)
+        };
+        prop_assert!(errors(&normal_map(&scene(Shape::Quad.mesh()), &high, &options), top).1 < 0.05);
+    }
+}
+
 /// Two sheets, one close above the other, whose high versions are off by less than that; and a far detail, which
 /// makes the rays long enough to reach both.
 fn stacked_sheets(names: [&str; 4]) -> [Scene; 2] {
