@@ -10,18 +10,16 @@ use tangentry_shading::Frame;
 use crate::placement::Placement;
 use crate::vectors::blend;
 
-/// Where the renderer that will show a map forms the bitangent.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, strum::Display, strum::EnumString, strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Bitangent {
-    /// From the interpolated normal and tangent, as Tangentry, Blender and Unreal do.
-    #[default]
-    PerPixel,
-    /// At each vertex, to be interpolated, as Unity's built-in pipeline does.
-    PerVertex,
+tangentry_io::named! {
+    /// Where the renderer that will show a map forms the bitangent.
+    #[derive(Default)]
+    pub enum Bitangent {
+        /// From the interpolated normal and tangent, as Tangentry, Blender and Unreal do.
+        #[default]
+        PerPixel,
+        /// At each vertex, to be interpolated, as Unity's built-in pipeline does.
+        PerVertex,
+    }
 }
 
 /// How far inside its triangle a sample is kept, in UV units. The rasterizer snaps corners, so it may give a triangle

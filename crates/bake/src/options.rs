@@ -7,35 +7,22 @@ use tangentry_scene::NormalSpace;
 
 use crate::{Bitangent, Error};
 
-/// A picture that a bake can make.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Map {
-    /// The high mesh's normals.
-    Normal,
-    /// How far the high mesh stands above the low one, along the ray. Mid-grey is level.
-    Height,
-    /// Ambient occlusion: white where the sky is open.
-    Occlusion,
-    /// Mean curvature: mid-grey where flat, lighter where convex.
-    Curvature,
-    /// The high mesh's base colour.
-    Color,
-    /// Grey where rays hit, red where they missed, and yellow where they found the surface inside out.
-    Misses,
+tangentry_io::named! {
+    /// A picture that a bake can make.
+    pub enum Map {
+        /// The high mesh's normals.
+        Normal,
+        /// How far the high mesh stands above the low one, along the ray. Mid-grey is level.
+        Height,
+        /// Ambient occlusion: white where the sky is open.
+        Occlusion,
+        /// Mean curvature: mid-grey where flat, lighter where convex.
+        Curvature,
+        /// The high mesh's base colour.
+        Color,
+        /// Grey where rays hit, red where they missed, and yellow where they found the surface inside out.
+        Misses,
+    }
 }
 
 /// How to bake. Distances are in the low mesh's world units.

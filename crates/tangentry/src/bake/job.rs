@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use serde::Serialize;
 use tangentry_bake::{Bitangent, Options};
 use tangentry_formats::{NormalMapOverride, ReadOptions, check_output_format, is_model_path};
 use tangentry_io::Overwrite;
@@ -11,15 +10,14 @@ use tangentry_scene::NormalSpace;
 
 use super::BakeError;
 
-/// What a normal map's vectors are measured against.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display, strum::EnumString, strum::VariantNames)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Space {
-    /// The mesh's tangent frames.
-    Tangent,
-    /// The mesh's own axes.
-    Object,
+tangentry_io::named! {
+    /// What a normal map's vectors are measured against.
+    pub enum Space {
+        /// The mesh's tangent frames.
+        Tangent,
+        /// The mesh's own axes.
+        Object,
+    }
 }
 
 /// A bake from files to files.
