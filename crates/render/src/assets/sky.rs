@@ -23,10 +23,15 @@ impl SkyCache {
         if let Some((_, maps)) = self.0.as_ref().filter(|(known, _)| is_same(known, sky)) {
             return Ok(maps.clone());
         }
-        let cube = sky.cube_map()?;
-        let sharp = Pyramid::of_images(&cube.faces.each_ref().map(Arc::as_ref), Curve::Light, [Wrap::Clamp; 2], level);
-        let maps = Arc::new(SkyMaps { sharp: Arc::new(sharp), light: OnceLock::new() });
-        Ok(self.0.insert((sky.clone(), maps)).1.clone())
+        // Every renderer shares the default sky: making it takes longer than drawing a thumbnail.
+        static STUDIO: OnceLock<Arc<SkyMaps>> = OnceLock::new();
+        let shared = (*sky == Sky::Studio && level.name() == Level::best().name()).then_some(&STUDIO);
+        let maps = match shared.and_then(OnceLock::get) {
+            Some(maps) => maps.clone(),
+            None => Arc::new(SkyMaps::new(sky, level)?),
+        };
+        let maps = shared.map_or(&maps, |shared| shared.get_or_init(|| maps.clone()));
+        Ok(self.0.insert((sky.clone(), maps.clone())).1.clone())
     }
 }
 
@@ -55,12 +60,20 @@ pub(crate) struct SkyLight {
 const ROUGHEST_SIDE: usize = 8;
 
 impl SkyMaps {
+    fn new(sky: &Sky, level: Level) -> Result<Self, SkyError> {
+        let cube = sky.cube_map()?;
+        let sharp = Pyramid::of_images(&cube.faces.each_ref().map(Arc::as_ref), Curve::Light, [Wrap::Clamp; 2], level);
+        Ok(Self { sharp: Arc::new(sharp), light: OnceLock::new() })
+    }
+
     /// Blurs the sky, unless that has been done.
     pub fn prepare_light(&self, level: Level) {
-        self.light.get_or_init(|| SkyLight {
-            glossy: Arc::new(glossy(&self.sharp, level)),
-            irradiance: dispatch!(level, simd => irradiance(simd, &self.sharp)),
-        });
+        // The work is done outside the lock, since a thread that waits for its part may start on another picture.
+        if self.light.get().is_none() {
+            let glossy = Arc::new(glossy(&self.sharp, level));
+            let irradiance = dispatch!(level, simd => irradiance(simd, &self.sharp));
+            self.light.get_or_init(|| SkyLight { glossy, irradiance });
+        }
     }
 }
 
