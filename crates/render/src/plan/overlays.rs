@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3, Vec4};
+use rayon::prelude::*;
 use tangentry_scene::{LightKind, Material, Mesh, Shading, Shape};
 
 use super::ribbons::Ribbons;
@@ -14,6 +15,8 @@ use crate::assets::Geometry;
 const AXIS_COLORS: [Vec3; 3] = [Vec3::new(0.95, 0.2, 0.2), Vec3::new(0.25, 0.85, 0.25), Vec3::new(0.25, 0.45, 1.0)];
 const EDGE_COLOR: Vec3 = Vec3::new(0.95, 0.95, 0.9);
 const GRID_COLOR: Vec3 = Vec3::splat(0.45);
+/// The most edges or tangent frames in one parallel job.
+const JOB: usize = 1 << 12;
 /// The strokes of X, Y and Z.
 const LETTERS: [&[[[f32; 2]; 2]]; 3] = [
     &[[[-4.0, -6.0], [4.0, 6.0]], [[-4.0, 6.0], [4.0, -6.0]]],
@@ -30,19 +33,27 @@ impl Planner<'_> {
         }
         let mut ribbons = Ribbons::new(self.lens, self.lens.near(bounds), self.shot.size[1]);
         let colors = AXIS_COLORS.map(|color| self.working_color(color));
-        // The axes and the grid are sized at time zero, so that they stand still while the scene turns.
-        let mut at_rest = Bounds::EMPTY;
-        for (draw, geometry) in self.plan.draws.iter().zip(geometries) {
+        // Sizes are taken at time zero, so that they stay as they are while the scene turns.
+        let rest = |(draw, geometry): (&Draw, &Arc<Geometry>)| {
             let object = &scene.objects[draw.object.expect("only objects have been added")];
-            let rest = geometry.bounds.transformed(object.world_from_object);
-            at_rest = at_rest.join(rest);
-            if settings.edges {
-                let (color, place) = (self.working_color(EDGE_COLOR), |vertex| position(draw, vertex as usize));
-                geometry.edges(&draw.mesh).iter().for_each(|edge| ribbons.line(edge.map(place), color, 1.0));
-            }
-            if settings.tangent_frames {
-                tangent_frames(&mut ribbons, draw, rest.radius(), colors);
-            }
+            geometry.bounds.transformed(object.world_from_object)
+        };
+        let objects = || self.plan.draws.iter().zip(geometries);
+        let (at_rest, mut meshes) = (objects().map(rest).fold(Bounds::EMPTY, Bounds::join), Vec::new());
+        if settings.edges {
+            let color = self.working_color(EDGE_COLOR);
+            let jobs = objects().flat_map(|(draw, it)| it.edges(&draw.mesh).chunks(JOB).map(move |run| (draw, run)));
+            meshes.extend(in_parallel(&ribbons, jobs, |ribbons, (draw, edges)| {
+                for edge in edges {
+                    ribbons.line(edge.map(|vertex| position(draw, vertex as usize)), color, 1.0);
+                }
+            }));
+        }
+        if settings.tangent_frames {
+            let jobs = objects().flat_map(|object @ (draw, _)| {
+                (0..draw.mesh.normals.len()).step_by(JOB).map(move |first| (draw, rest(object).radius(), first))
+            });
+            meshes.extend(in_parallel(&ribbons, jobs, |ribbons, job| tangent_frames(ribbons, job, colors)));
         }
         if settings.grid {
             let color = self.working_color(GRID_COLOR);
@@ -51,7 +62,9 @@ impl Planner<'_> {
         if settings.axes {
             axes(&mut ribbons, at_rest.or_unit(), -self.origin, colors);
         }
-        self.add_unlit(ribbons.mesh, Vec3::ONE, Mat4::IDENTITY);
+        for mesh in meshes.into_iter().chain([ribbons.mesh]) {
+            self.add_unlit(mesh, Vec3::ONE, Mat4::IDENTITY);
+        }
 
         for light in scene.lights.iter().flatten() {
             if let (Some(side), LightKind::Point { position } | LightKind::Spot { position, .. }) =
@@ -78,14 +91,28 @@ impl Planner<'_> {
     }
 }
 
+/// The meshes, in order, of the lines that some jobs add to copies of `empty`.
+fn in_parallel<T: Send>(
+    empty: &Ribbons,
+    jobs: impl Iterator<Item = T>,
+    add: impl Fn(&mut Ribbons, T) + Sync,
+) -> Vec<Mesh> {
+    let add = |mut ribbons, job| {
+        add(&mut ribbons, job);
+        ribbons
+    };
+    jobs.collect::<Vec<_>>().into_par_iter().fold(|| empty.clone(), add).map(|ribbons| ribbons.mesh).collect()
+}
+
 fn position(draw: &Draw, vertex: usize) -> Vec3 {
     draw.world_from_object.transform_point3(draw.mesh.positions[vertex].into())
 }
 
-fn tangent_frames(ribbons: &mut Ribbons, draw: &Draw, radius: f32, colors: [Vec3; 3]) {
+/// The frames of one [`JOB`] of vertices, from `first` on.
+fn tangent_frames(ribbons: &mut Ribbons, (draw, radius, first): (&Draw, f32, usize), colors: [Vec3; 3]) {
     // About the spacing of the vertices, so that neighbouring frames stay apart.
     let length = radius * (1.5 / (draw.mesh.positions.len() as f32).sqrt()).min(0.22);
-    for (vertex, &normal) in draw.mesh.normals.iter().enumerate() {
+    for (vertex, &normal) in draw.mesh.normals.iter().enumerate().skip(first).take(JOB) {
         let stored = draw.mesh.tangents.get(vertex).copied().map_or(Vec4::ZERO, Vec4::from);
         let normal = draw.uniforms.normal_from_object * Vec3::from(normal);
         let tangent = draw.world_from_object.transform_vector3(stored.truncate());

@@ -8,6 +8,7 @@ use crate::lens::Lens;
 /// How far lines are pulled towards the eye, in pixels, so that the surface that they lie on does not hide them.
 const LIFT: f32 = 4.0;
 
+#[derive(Clone)]
 pub(super) struct Ribbons {
     lens: Lens,
     near: f32,
@@ -55,6 +56,10 @@ impl Ribbons {
 
     fn line_in_view(&mut self, ends: [Vec3; 2], color: Vec3, weight: f32) {
         let [from, to] = ends.map(|end| end.truncate() / self.pixel_at(end));
+        let reach = self.lens.half_extent() / self.pixel + self.half_width * weight + 1.0;
+        if from.min(to).cmpgt(reach).any() || from.max(to).cmplt(-reach).any() {
+            return;
+        }
         let Some(along) = (to - from).try_normalize() else { return };
         let first = self.mesh.positions.len() as u32;
         for end in ends {

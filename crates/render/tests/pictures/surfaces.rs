@@ -82,7 +82,8 @@ fn vertex_colours_are_interpolated_and_multiply_the_base_colour() {
 
 #[test]
 fn the_number_of_threads_changes_no_byte() {
-    let scene = open("demo:gallery".as_ref());
+    let mut scene = open("demo:gallery".as_ref());
+    (scene.settings.edges, scene.settings.tangent_frames) = (true, true);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| shoot(&mut Renderer::default(), &scene, Shot { samples: 4, ..Shot::new(600, 200) }))
