@@ -1,6 +1,6 @@
 #!/bin/sh
-# Makes every picture in this folder again. It needs ImageMagick. Set TANGENTRY to use a program that is
-# already built.
+# Makes every picture in this folder again but viewer.jpg, which is a screenshot. It needs ImageMagick. Set TANGENTRY
+# to use a program that is already built.
 set -eu
 pictures=$(cd "$(dirname "$0")" && pwd)
 if [ -z "${TANGENTRY:-}" ]; then
