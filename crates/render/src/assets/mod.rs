@@ -12,7 +12,7 @@ use tangentry_scene::{ImageSource, Mesh};
 pub(crate) use cache::Cache;
 pub(crate) use geometry::Geometry;
 pub(crate) use images::{Decoded, Usage};
-pub(crate) use sky::{SkyCache, SkyMaps};
+pub(crate) use sky::{SkyCache, SkyLight};
 
 #[derive(Default)]
 pub(crate) struct Assets {

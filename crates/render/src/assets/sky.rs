@@ -47,9 +47,10 @@ fn is_same(a: &Sky, b: &Sky) -> bool {
 
 pub(crate) struct SkyMaps {
     pub sharp: Arc<Pyramid>,
-    pub light: OnceLock<SkyLight>,
+    light: OnceLock<SkyLight>,
 }
 
+#[derive(Clone)]
 pub(crate) struct SkyLight {
     /// Roughness rises evenly from 0 in the first level to 1 in the last.
     pub glossy: Arc<Pyramid>,
@@ -66,14 +67,14 @@ impl SkyMaps {
         Ok(Self { sharp: Arc::new(sharp), light: OnceLock::new() })
     }
 
-    /// Blurs the sky, unless that has been done.
-    pub fn prepare_light(&self, level: Level) {
-        // The work is done outside the lock, since a thread that waits for its part may start on another picture.
-        if self.light.get().is_none() {
+    /// The blurred sky, which is made when it is first wanted.
+    pub fn light(&self, level: Level) -> &SkyLight {
+        self.light.get().unwrap_or_else(|| {
+            // The work is done outside the lock, since a thread that waits for its part may start on another picture.
             let glossy = Arc::new(glossy(&self.sharp, level));
             let irradiance = dispatch!(level, simd => irradiance(simd, &self.sharp));
-            self.light.get_or_init(|| SkyLight { glossy, irradiance });
-        }
+            self.light.get_or_init(|| SkyLight { glossy, irradiance })
+        })
     }
 }
 

@@ -73,14 +73,14 @@ impl Planner<'_> {
 
         let mut load_sky = || {
             let sky = needs_sky.then(|| assets.sky.fetch(&scene.environment.sky, level)).transpose()?;
-            sky.iter().filter(|_| sky_light).for_each(|sky| sky.prepare_light(level));
-            Ok::<_, Error>(sky)
+            let light = sky.as_ref().filter(|_| sky_light).map(|sky| sky.light(level).clone());
+            Ok::<_, Error>((sky.map(|sky| sky.sharp.clone()), light))
         };
         let mut load_meshes = || assets.meshes.fetch(&meshes, |mesh, uv_set| Geometry::new(mesh, uv_set).map(Arc::new));
         let load_images = || assets.images.fetch(&images, |source, usage| usage.decode(source, level));
         let ((sky, geometries), images) = rayon::join(|| (load_sky(), load_meshes()), load_images);
 
-        self.plan.sky = sky?;
+        (self.plan.sky, self.plan.sky_light) = sky?;
         self.plan.materials = scene.materials.iter().map(|material| MaterialPlan::new(material, settings)).collect();
         for ((index, wanted), decoded) in textures.iter().zip(images) {
             if let Some(decoded) = usable(decoded, &mut self.plan.warnings)? {

@@ -18,7 +18,7 @@ use tangentry_raster::Cull;
 use tangentry_scene::{Filter, Mesh, Scene};
 use tangentry_shading::{Slot, UV_SETS, uniforms};
 
-use crate::assets::{Assets, SkyMaps};
+use crate::assets::{Assets, SkyLight};
 use crate::lens::{Lens, check_projection};
 use crate::texture::Pyramid;
 use crate::{Bounds, Error, Shot, Warning, frame};
@@ -30,7 +30,9 @@ pub(crate) struct Plan {
     pub draws: Vec<Draw>,
     pub lights: Vec<uniforms::Light>,
     pub slides: Vec<Binding>,
-    pub sky: Option<Arc<SkyMaps>>,
+    /// The sky, if it is seen or reflected, and its light, if that falls on anything.
+    pub sky: Option<Arc<Pyramid>>,
+    pub sky_light: Option<SkyLight>,
     /// Shadow maps, then the faces of the probes, then the picture.
     pub passes: Vec<Pass>,
     pub warnings: Vec<Warning>,
@@ -156,8 +158,7 @@ impl Plan {
 
     /// The sky's sharp cube and its glossy one, where they are used.
     pub fn cubes(&self) -> [Option<&Arc<Pyramid>>; 2] {
-        let sky = self.sky.as_deref();
-        [sky.map(|sky| &sky.sharp), sky.and_then(|sky| sky.light.get()).map(|light| &light.glossy)]
+        [self.sky.as_ref(), self.sky_light.as_ref().map(|light| &light.glossy)]
     }
 
     /// The passes of the shadow maps, and those of the probes' faces.

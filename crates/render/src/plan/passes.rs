@@ -86,8 +86,8 @@ impl Planner<'_> {
         let anchor =
             if environment.anchor == Anchor::Camera { self.lens.world_from_view.transpose() } else { Mat3::IDENTITY };
         let left_handed = Mat3::from_diagonal(Vec3::new(1.0, 1.0, -1.0));
-        let sky_side = self.plan.sky.as_ref().map_or(1, |sky| sky.sharp.size[0]);
-        let light = self.plan.sky.as_ref().and_then(|sky| sky.light.get()).filter(|_| environment.light);
+        let sky_side = self.plan.sky.as_ref().map_or(1, |sky| sky.size[0]);
+        let light = self.plan.sky_light.as_ref();
         View {
             origin: self.origin,
             eye: lens.eye,
