@@ -2,14 +2,14 @@
 //! an axis that wraps, and cosine along one that ends.
 //!
 //! The cosine transform is one real FFT of reordered values: Makhoul, "A Fast Cosine Transform in One and Two
-//! Dimensions" (1980).
+//! Dimensions" (1980). Two real lines go through one complex FFT, which works at any length.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::num_complex::Complex32;
+use rustfft::{Fft, FftPlanner};
 
 use crate::{Edge, Image, orient};
 
@@ -17,26 +17,30 @@ use crate::{Edge, Image, orient};
 pub(super) fn solve(mut source: Image, edges: [Edge; 2], screening: f32) -> Image {
     let (across, down) = (Transform::new(source.width, edges[0]), Transform::new(source.height, edges[1]));
     let scale = 1.0 / (source.width * source.height) as f32;
-    across.each_line(&mut source, |_, line, buffers| across.forward(line, buffers));
+    across.each_pair(&mut source, |_, lines, buffers| across.forward(lines, buffers));
     let mut columns = orient::transposed(source);
-    down.each_line(&mut columns, |x, line, buffers| {
-        down.forward(line, buffers);
-        for (value, eigenvalue) in line.iter_mut().zip(&down.eigenvalues) {
-            let laplacian = across.eigenvalues[x] + eigenvalue;
-            *value *= if laplacian > 0.0 { scale / (laplacian + screening) } else { 0.0 };
+    down.each_pair(&mut columns, |left, lines, buffers| {
+        down.forward(lines, buffers);
+        for (line, sideways) in lines.iter_mut().zip(&across.eigenvalues[left..]) {
+            for (value, eigenvalue) in line.iter_mut().zip(&down.eigenvalues) {
+                let laplacian = sideways + eigenvalue;
+                *value *= if laplacian > 0.0 { scale / (laplacian + screening) } else { 0.0 };
+            }
         }
-        down.inverse(line, buffers);
+        down.inverse(lines, buffers);
     });
     let mut solution = orient::transposed(columns);
-    across.each_line(&mut solution, |_, line, buffers| across.inverse(line, buffers));
+    across.each_pair(&mut solution, |_, lines, buffers| across.inverse(lines, buffers));
     solution
 }
+
+type Pair<'a> = [&'a mut [f32]; 2];
 
 /// A transform of real lines to real coefficients. There and back multiplies by the length.
 struct Transform {
     length: usize,
-    to_spectrum: Arc<dyn RealToComplex<f32>>,
-    from_spectrum: Arc<dyn ComplexToReal<f32>>,
+    to_spectrum: Arc<dyn Fft<f32>>,
+    from_spectrum: Arc<dyn Fft<f32>>,
     /// Where each value goes in the FFT's input.
     order: Vec<usize>,
     /// What each frequency is multiplied by.
@@ -46,8 +50,7 @@ struct Transform {
 }
 
 struct Buffers {
-    real: Vec<f32>,
-    spectrum: Vec<Complex32>,
+    values: Vec<Complex32>,
     scratch: Vec<Complex32>,
 }
 
@@ -57,7 +60,7 @@ impl Transform {
         let angle = |index: usize| PI * index as f64 / if wraps { length } else { 2 * length } as f64;
         let place = |at: usize| if at.is_multiple_of(2) { at / 2 } else { length - 1 - at / 2 };
         let twiddle = |index| Complex32::cis(if wraps { 0.0 } else { -angle(index) as f32 });
-        let mut planner = RealFftPlanner::new();
+        let mut planner = FftPlanner::new();
         Self {
             length,
             to_spectrum: planner.plan_fft_forward(length),
@@ -68,38 +71,57 @@ impl Transform {
         }
     }
 
-    fn each_line(&self, image: &mut Image, change: impl Fn(usize, &mut [f32], &mut Buffers) + Sync) {
-        let scratch = self.to_spectrum.get_scratch_len().max(self.from_spectrum.get_scratch_len());
-        let buffers = || Buffers {
-            real: self.to_spectrum.make_input_vec(),
-            spectrum: self.to_spectrum.make_output_vec(),
-            scratch: vec![Complex32::ZERO; scratch],
-        };
-        let lines = image.floats_mut().par_chunks_mut(self.length).enumerate();
-        lines.for_each_init(buffers, |buffers, (index, line)| change(index, line, buffers));
+    /// Lets `change` alter each two lines, given the number of the first. A last odd one is paired with zeros.
+    fn each_pair(&self, image: &mut Image, change: impl Fn(usize, &mut Pair, &mut Buffers) + Sync) {
+        let scratch = self.to_spectrum.get_inplace_scratch_len().max(self.from_spectrum.get_inplace_scratch_len());
+        let buffers =
+            || Buffers { values: vec![Complex32::ZERO; self.length], scratch: vec![Complex32::ZERO; scratch] };
+        let pairs = image.floats_mut().par_chunks_mut(2 * self.length).enumerate();
+        pairs.for_each_init(buffers, |buffers, (index, lines)| match lines.split_at_mut(self.length) {
+            (last, []) => change(2 * index, &mut [last, &mut vec![0.0; self.length]], buffers),
+            (first, second) => change(2 * index, &mut [first, second], buffers),
+        });
+    }
+
+    /// The index of the negative of a frequency.
+    fn mirror(&self, index: usize) -> usize {
+        if index == 0 { 0 } else { self.length - index }
     }
 
     /// Frequency `k` leaves its real part at `k`, and its negated imaginary part at `length - k`.
-    fn forward(&self, line: &mut [f32], Buffers { real, spectrum, scratch }: &mut Buffers) {
-        line.iter().zip(&self.order).for_each(|(&value, &place)| real[place] = value);
-        self.to_spectrum.process_with_scratch(real, spectrum, scratch).expect("the buffers were made for this plan");
-        for (index, (value, twiddle)) in spectrum.iter().zip(&self.twiddles).enumerate() {
-            let value = value * twiddle;
-            line[(self.length - index) % self.length] = -value.im;
-            line[index] = value.re;
+    fn forward(&self, lines: &mut Pair, Buffers { values, scratch }: &mut Buffers) {
+        for ((&place, &first), &second) in self.order.iter().zip(&*lines[0]).zip(&*lines[1]) {
+            values[place] = Complex32::new(first, second);
+        }
+        self.to_spectrum.process_with_scratch(values, scratch);
+        for (index, twiddle) in self.twiddles.iter().enumerate() {
+            let (own, other) = (values[index], values[self.mirror(index)].conj());
+            for (line, twice) in lines.iter_mut().zip([own + other, times_i(other - own)]) {
+                let value = 0.5 * twice * twiddle;
+                line[self.mirror(index)] = -value.im;
+                line[index] = value.re;
+            }
         }
     }
 
-    fn inverse(&self, line: &mut [f32], Buffers { real, spectrum, scratch }: &mut Buffers) {
-        for (index, (value, twiddle)) in spectrum.iter_mut().zip(&self.twiddles).enumerate() {
-            *value = Complex32::new(line[index], -line[(self.length - index) % self.length]) * twiddle.conj();
+    fn inverse(&self, lines: &mut Pair, Buffers { values, scratch }: &mut Buffers) {
+        for (index, twiddle) in self.twiddles.iter().enumerate() {
+            let mirror = self.mirror(index);
+            let [first, second] = lines.each_ref().map(|line| {
+                let value = Complex32::new(line[index], -line[mirror]) * twiddle.conj();
+                // A frequency that is its own negative is real.
+                if index == mirror { value.re.into() } else { value }
+            });
+            (values[index], values[mirror]) = (first + times_i(second), first.conj() + times_i(second.conj()));
         }
-        // The first frequency of a real line is real, and so is the last if the length is even.
-        spectrum[0].im = 0.0;
-        if self.length.is_multiple_of(2) {
-            spectrum[self.length / 2].im = 0.0;
+        self.from_spectrum.process_with_scratch(values, scratch);
+        let [first, second] = lines;
+        for ((&place, first), second) in self.order.iter().zip(&mut **first).zip(&mut **second) {
+            (*first, *second) = (values[place].re, values[place].im);
         }
-        self.from_spectrum.process_with_scratch(spectrum, real, scratch).expect("the buffers were made for this plan");
-        line.iter_mut().zip(&self.order).for_each(|(value, &place)| *value = real[place]);
     }
+}
+
+fn times_i(value: Complex32) -> Complex32 {
+    Complex32::new(-value.im, value.re)
 }
