@@ -27,6 +27,18 @@ pub enum Green {
     Down,
 }
 
+impl Green {
+    /// The other way.
+    pub fn opposite(self) -> Self {
+        if self == Self::Up { Self::Down } else { Self::Up }
+    }
+
+    /// Serialises a convention that may not be known, which is then `unknown`.
+    pub fn or_unknown<S: serde::Serializer>(green: &Option<Self>, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&green.map_or("unknown".into(), |green| green.to_string()))
+    }
+}
+
 tangentry_io::named! {
     /// The engine or format that a map is meant for.
     #[derive(Default)]

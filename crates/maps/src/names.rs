@@ -1,6 +1,7 @@
-//! What a file's name says about its convention. It is a hint: the pixels outrank it.
+//! What a file's name says about its convention and its companions. It is a hint: the pixels outrank it.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use crate::Green;
 
@@ -15,6 +16,9 @@ const WORDS: [(&str, Green, &str); 5] = [
 
 /// Words for a normal map, in lower case.
 const NORMAL_WORDS: [&str; 9] = ["normal", "normals", "normalmap", "nor", "norm", "nrm", "nml", "nm", "n"];
+
+/// Words for a map in which cavities are dark.
+const SHADE_WORDS: [&str; 7] = ["Height", "Displacement", "Disp", "H", "AmbientOcclusion", "Occlusion", "AO"];
 
 /// The convention that a file name states, as in `_NormalGL`, `_nor_dx` or `_Normal_OpenGL`. Folders do not count.
 pub fn green_of(name: &str) -> Option<Green> {
@@ -39,9 +43,30 @@ pub fn with_green(name: &str, green: Green) -> String {
 
 /// Whether a file name calls its image a normal map.
 pub fn says_normal_map(name: &str) -> bool {
-    let starts = file_name_start(name)..name.len();
-    starts.into_iter().any(|start| NORMAL_WORDS.iter().any(|word| is_word_at(name, start, word)))
-        || green_of(name).is_some()
+    normal_word(name).is_some() || green_of(name).is_some()
+}
+
+/// The paths that a height or occlusion map of the same material would have beside a normal map, the likeliest first:
+/// `wall_disp_1k.png` for `wall_nor_gl_1k.jpg`. None of them need exist.
+pub fn companions_of(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let stems = normal_word(stem).into_iter().flat_map(move |Range { start, end }| {
+        let convention =
+            mentions(stem).into_iter().map(|(range, ..)| range).find(|it| (end..=end + 1).contains(&it.start));
+        let rest = &stem[convention.map_or(end, |range| range.end)..];
+        let words = SHADE_WORDS.iter().flat_map(|word| [word.to_string(), word.to_lowercase(), word.to_uppercase()]);
+        words.map(move |word| format!("{}{word}{rest}", &stem[..start]))
+    });
+    let extensions = path.extension().into_iter().chain(["png", "jpg", "exr", "tif", "tga"].map(AsRef::as_ref));
+    stems.flat_map(move |stem| {
+        extensions.clone().map(move |extension| path.with_file_name(&stem).with_added_extension(extension))
+    })
+}
+
+/// The last word for a normal map in a file name.
+fn normal_word(name: &str) -> Option<Range<usize>> {
+    let word_at = |start| NORMAL_WORDS.iter().filter(|word| is_word_at(name, start, word)).map(|word| word.len()).max();
+    (file_name_start(name)..name.len()).rev().find_map(|start| Some(start..start + word_at(start)?))
 }
 
 fn file_name_start(name: &str) -> usize {
@@ -90,6 +115,19 @@ mod tests {
             assert_eq!((&*with_green(directx, Green::Up), &*with_green(opengl, Green::Down)), (opengl, directx));
             assert_eq!(with_green(opengl, Green::Up), opengl);
         }
+    }
+
+    #[test]
+    fn companions_differ_in_the_word_for_their_role_alone() {
+        for (normal, companion) in [
+            ("a/Bricks102_1K-JPG_NormalDX.jpg", "a/Bricks102_1K-JPG_Displacement.jpg"),
+            ("red_bricks_nor_gl_1k.jpg", "red_bricks_disp_1k.png"),
+            ("Crate.001_Normal_OpenGL.TGA", "Crate.001_AO.TGA"),
+            ("T_WALL_N.png", "T_WALL_H.png"),
+        ] {
+            assert!(companions_of(normal.as_ref()).any(|path| path == Path::new(companion)), "{normal}");
+        }
+        assert_eq!(companions_of("normal/stone.png".as_ref()).count(), 0);
     }
 
     #[test]

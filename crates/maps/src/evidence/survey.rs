@@ -2,7 +2,6 @@
 
 use strum::VariantArray;
 
-use crate::adjust::flat_within;
 use crate::packing::SAMPLE_SIDE;
 use crate::{Curve, Image, Packing, is_grey};
 
@@ -51,7 +50,9 @@ pub struct Survey {
 impl Survey {
     /// Surveys a whole image.
     pub fn of(image: &Image) -> Self {
-        Self::of_texels(image, image.scattered_pixels(SAMPLE_SIDE).collect())
+        // A full sample of a small image would take longer than decoding it.
+        let side = ((image.width * image.height).isqrt() / 16).clamp(SAMPLE_SIDE / 2, SAMPLE_SIDE);
+        Self::of_texels(image, image.scattered_pixels(side).collect())
     }
 
     /// Surveys the texels whose entry in `labels`, row by row, is not 0; or all, if hardly any is.
@@ -212,25 +213,4 @@ fn quantile(values: &mut [f32], share: f32) -> f32 {
         return 0.0;
     }
     *values.select_nth_unstable_by((values.len() as f32 * share) as usize, f32::total_cmp).1
-}
-
-/// Whether an image tiles from side to side, and from top to bottom: whether the step across its border is like
-/// the steps beside it.
-pub fn tiles(image: &Image) -> [bool; 2] {
-    let joins = |size: usize, length: usize, pixel: &dyn Fn(usize, usize) -> [f32; 4]| {
-        let step = |from: usize, to: usize| {
-            let gap = |at| pixel(from, at).iter().zip(pixel(to, at)).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-            (0..length).map(gap).sum::<f32>() / length as f32
-        };
-        // Compression leaves larger steps between its blocks than within them.
-        // A pattern with an edge on the border, such as a chequerboard, has that edge again where it repeats.
-        let inner = [1, 16, size.saturating_sub(16), size - 1].into_iter().chain((3..=8).map(|parts| size / parts));
-        let inner = inner.filter(|line| (1..size).contains(line));
-        step(size - 1, 0)
-            <= 2.0 * inner.map(|line| step(line - 1, line)).fold(0.0, f32::max) + flat_within(image.depth())
-    };
-    [
-        joins(image.width, image.height, &|x, y| image.pixel(x, y)),
-        joins(image.height, image.width, &|y, x| image.pixel(x, y)),
-    ]
 }

@@ -2,17 +2,29 @@
 
 use std::ops::AddAssign;
 
+use strum::VariantArray;
+
+use super::cells::Sums;
 use crate::Green;
 
 /// How many standard errors a reading must lead by.
 const DECISIVE_SCORE: f64 = 4.0;
+/// The blocks with relief from which a sample that shows nothing is taken to stand for its map.
+const ENOUGH_BLOCKS: u64 = 1024;
 /// The least share of the curl that one direction of green must explain.
-const GREEN_MARGIN: f64 = 0.008;
+const GREEN_MARGIN: f64 = 0.012;
 /// The least margin where every block agrees. A lead that is slight yet the same everywhere is a pattern that
 /// repeats one accident of rounding.
 const UNANIMOUS_MARGIN: f64 = 0.04;
+/// The same where all the relief also runs one way. No margin reaches it, so plain ribs give no verdict.
+const RIBBED_MARGIN: f64 = 1.4;
+/// On a surface, the two directions of green differ about as much as the two exchanged readings do. A gap below this
+/// share of theirs is their echo, from a JPEG that mixed red and green in a grid.
+const ECHO: f64 = 0.15;
 /// The least margin for exchanged axes, which are rarer and leave a stronger trace.
 const SWAP_MARGIN: f64 = 0.08;
+/// The same where all the relief runs one way and every block agrees.
+const RIBBED_SWAP_MARGIN: f64 = 0.7;
 
 tangentry_io::named! {
     /// A way to take a map's x and y. Negating both leaves the curl as it is, so each stands for two.
@@ -28,6 +40,17 @@ tangentry_io::named! {
     }
 }
 
+impl Reading {
+    /// Which way green points, taking red to be right, unless the axes are exchanged.
+    pub fn green(self) -> Option<Green> {
+        match self {
+            Self::AsIs => Some(Green::Up),
+            Self::Flipped => Some(Green::Down),
+            Self::Swapped | Self::Turned => None,
+        }
+    }
+}
+
 /// The curl that each [`Reading`] leaves in some part of a map. Tallies of separate parts add up.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -36,6 +59,8 @@ pub struct Tally {
     curl: [f64; 4],
     /// For each two readings, the sum over blocks of the square of their difference.
     scatter: [[f64; 4]; 4],
+    /// The direction in which the slopes change, as a vector at twice its angle.
+    direction: [f64; 2],
 }
 
 /// What a [`Tally`] shows.
@@ -52,16 +77,13 @@ pub struct Verdict {
 impl Verdict {
     /// Which way green points, taking red to be right.
     pub fn green(&self) -> Option<Green> {
-        match self.reading? {
-            Reading::AsIs => Some(Green::Up),
-            Reading::Flipped => Some(Green::Down),
-            Reading::Swapped | Reading::Turned => None,
-        }
+        self.reading?.green()
     }
 }
 
 impl Tally {
-    pub(super) fn add_block(&mut self, curl: [f32; 4]) {
+    pub(super) fn add_block(&mut self, [curl @ .., along, diagonal]: Sums) {
+        self.direction = [self.direction[0] + f64::from(along), self.direction[1] + f64::from(diagonal)];
         self.blocks += u64::from(curl != [0.0; 4]);
         for (first, own) in curl.into_iter().enumerate() {
             self.curl[first] += f64::from(own);
@@ -92,23 +114,46 @@ impl Tally {
     /// What the sums show. Flat maps, planks and grids give no reading.
     pub fn verdict(&self) -> Verdict {
         let ranked = |a, b| if self.curl(a) <= self.curl(b) { (a, b) } else { (b, a) };
-        let leads = |(reading, rival), margin: f64| {
+        let leads = |(reading, rival), least: &dyn Fn(f64) -> f64| {
             let score = self.score(reading, rival);
-            let agreement = score / (self.blocks as f64).sqrt();
-            score >= DECISIVE_SCORE && self.margin(reading, rival) >= margin.max(UNANIMOUS_MARGIN * agreement)
+            score >= DECISIVE_SCORE && self.margin(reading, rival) >= least(score / (self.blocks as f64).sqrt())
+        };
+        let for_swap = |agreement: f64| SWAP_MARGIN.max(RIBBED_SWAP_MARGIN * self.straightness() * agreement);
+        let for_green = |agreement: f64| {
+            GREEN_MARGIN
+                .max(UNANIMOUS_MARGIN * agreement)
+                .max(RIBBED_MARGIN * (self.straightness() * agreement).powi(2))
         };
         let (straight, crossed) = (ranked(Reading::AsIs, Reading::Flipped), ranked(Reading::Swapped, Reading::Turned));
-        let axes_swapped = leads((crossed.0, straight.0), SWAP_MARGIN);
-        let (best, rival) = if axes_swapped { crossed } else { straight };
-        let reading = leads((best, rival), GREEN_MARGIN).then_some(best);
+        let axes_swapped = leads((crossed.0, straight.0), &for_swap);
+        let [(best, rival), others] = if axes_swapped { [crossed, straight] } else { [straight, crossed] };
+        let gap = |(reading, rival)| self.curl(rival) - self.curl(reading);
+        let is_echo = leads(others, &|_| 0.0) && gap((best, rival)) < ECHO * gap(others);
+        let reading = (leads((best, rival), &for_green) && !is_echo).then_some(best);
         Verdict { reading, axes_swapped, confidence: reading.map_or(0.0, |_| confidence(self.score(best, rival))) }
+    }
+
+    /// From 0 to 1, how far all the relief runs one way. A JPEG mixes red and green in fine ribs, and does so alike
+    /// in every block, so that a wrong reading can lead.
+    fn straightness(&self) -> f64 {
+        2.0 * self.direction[0].hypot(self.direction[1]) / (self.curl.iter().sum::<f64>() + 1e-9)
+    }
+
+    /// Whether as much again of the same map could hardly give a verdict.
+    pub(super) fn is_hopeless(&self) -> bool {
+        let trails = |reading, rival| {
+            self.score(reading, rival) < 0.3 * DECISIVE_SCORE || self.margin(reading, rival) < GREEN_MARGIN / 2.0
+        };
+        let mut rivals = Reading::VARIANTS.iter();
+        self.blocks >= ENOUGH_BLOCKS
+            && trails(Reading::AsIs, Reading::Flipped)
+            && rivals.all(|&it| trails(it, Reading::AsIs))
     }
 
     /// Whether more of the same map could hardly change the verdict.
     pub(super) fn is_settled(&self) -> bool {
-        let rivals = <Reading as strum::VariantArray>::VARIANTS;
         self.verdict().reading.is_some_and(|best| {
-            rivals.iter().all(|&rival| rival == best || self.score(best, rival) >= 2.5 * DECISIVE_SCORE)
+            Reading::VARIANTS.iter().all(|&rival| rival == best || self.score(best, rival) >= 2.5 * DECISIVE_SCORE)
         })
     }
 }
@@ -122,7 +167,8 @@ pub fn confidence(score: f64) -> f32 {
 impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
         self.blocks += other.blocks;
-        let own = self.curl.iter_mut().chain(self.scatter.as_flattened_mut());
-        own.zip(other.curl.iter().chain(other.scatter.as_flattened())).for_each(|(own, other)| *own += other);
+        let own = self.curl.iter_mut().chain(self.scatter.as_flattened_mut()).chain(&mut self.direction);
+        let others = other.curl.iter().chain(other.scatter.as_flattened()).chain(&other.direction);
+        own.zip(others).for_each(|(own, other)| *own += other);
     }
 }

@@ -53,8 +53,7 @@ impl Convert {
     /// The convention that the result's name should state, given the input's name.
     pub(super) fn green_for_name(&self, name: &str) -> Option<Green> {
         let flips = self.flip.iter().filter(|&&axis| axis != Axis::Z).count();
-        let flipped = |green| if green == Green::Up { Green::Down } else { Green::Up };
-        self.to.or_else(|| names::green_of(name).filter(|_| flips % 2 == 1).map(flipped))
+        self.to.or_else(|| names::green_of(name).filter(|_| flips % 2 == 1).map(Green::opposite))
     }
 
     fn moves_axes(&self) -> bool {

@@ -33,7 +33,7 @@ pub struct Info {
     #[serde(flatten)]
     pub survey: Survey,
     /// Which way green points, if it is a tangent-space map and that can be told. In JSON, `None` is `unknown`.
-    #[serde(serialize_with = "or_unknown")]
+    #[serde(serialize_with = "Green::or_unknown")]
     pub green: Option<Green>,
     /// What `green` was taken from.
     pub basis: Option<Basis>,
@@ -87,8 +87,4 @@ pub fn info_all(inputs: &[PathBuf], limits: &Limits, progress: &Progress) -> Res
             .map_or_else(|error| Outcome::Failed { input: found.path.clone(), error }, Outcome::Done)
     })?;
     Ok(unlisted.into_iter().chain(described).collect())
-}
-
-fn or_unknown<S: serde::Serializer>(green: &Option<Green>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&green.map_or("unknown".into(), |green| green.to_string()))
 }

@@ -6,7 +6,7 @@ use tangentry_io::Limits;
 
 use super::Warning;
 use crate::codec::{Contents, contents};
-use crate::evidence::{Kind, Survey, curl, tiles};
+use crate::evidence::{self, Kind, Survey, curl_and_mixture};
 use crate::{Edge, Error, Format, Green, Image, Packing, decode, names};
 
 tangentry_io::named! {
@@ -58,9 +58,12 @@ impl Reading {
         if self.from.is_some() {
             return self.from.map(by(Basis::Stated));
         }
-        let (verdict, named) = (curl(image, packing).verdict(), names::green_of(name));
+        let ((tally, mixture), named) = (curl_and_mixture(image, packing, None), names::green_of(name));
+        let verdict = tally.verdict();
+        warnings.extend(mixture.map(|_| Warning::MixedGreen));
         warnings.extend(verdict.axes_swapped.then_some(Warning::AxesSwapped));
-        let Some(pixels) = verdict.green() else {
+        let Some(pixels) = verdict.green().filter(|&green| mixture.is_none_or(|mixture| mixture.is_mostly(green)))
+        else {
             return named.map(by(Basis::Name)).or(self.assume.map(by(Basis::Assumed)));
         };
         warnings
@@ -106,5 +109,5 @@ impl Input {
 
 /// The stated edge, or else wrapping along each axis where the image tiles.
 pub(super) fn edges(image: &Image, stated: Option<Edge>) -> [Edge; 2] {
-    stated.map_or_else(|| tiles(image).map(|tiles| if tiles { Edge::Wrap } else { Edge::Clamp }), |edge| [edge; 2])
+    stated.map_or_else(|| evidence::edges(image), |edge| [edge; 2])
 }

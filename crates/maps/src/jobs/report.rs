@@ -58,6 +58,8 @@ pub enum Warning {
     OutputNameMisleads { name: Green, pixels: Green },
     #[error("its red and green look exchanged, or the picture turned without them; --swap x,y exchanges them")]
     AxesSwapped,
+    #[error("its green points up in some of its relief and down in the rest; `tangentry check` says where")]
+    MixedGreen,
     #[error("it looks {curve}; `map convert --undo-srgb` restores it")]
     CurveNotUndone { curve: Curve },
     #[error("it shows no sRGB curve, so none was undone; --undo-srgb encoded or decoded forces it")]

@@ -1,8 +1,10 @@
 //! What the pixels say.
 
+use std::f32::consts::PI;
+
 use tangentry_io::Limits;
 use tangentry_maps::adjust::{Axis, flip, flip_where, swap, undo_curve};
-use tangentry_maps::evidence::{Kind, Reading, Survey, curl, curl_by_label, tiles};
+use tangentry_maps::evidence::{Kind, Reading, Survey, curl, curl_and_mixture, curl_by_label, tiles};
 use tangentry_maps::height::{ToNormals, to_normals};
 use tangentry_maps::{Curve, Depth, Format, Green, Image, Packing, decode, encode, read};
 
@@ -45,6 +47,24 @@ fn flat_maps_planks_grids_and_noise_are_unknown() {
             assert_eq!((verdict.reading, verdict.axes_swapped), (None, false), "{index}: {tally:?}");
         }
     }
+}
+
+#[test]
+fn fine_ribs_at_any_angle_are_never_taken_for_flipped_or_mixed() {
+    for key in 0..40 {
+        let ((sine, cosine), period) = ((PI * noise(key)).sin_cos(), 2.5 + 6.0 * noise(100 + key));
+        let rib = |x: usize, y: usize| [((x as f32 * cosine + y as f32 * sine) * 2.0 * PI / period).sin()];
+        let options = ToNormals { depth: 0.5 / 256.0, ..ToNormals::default() };
+        let map = to_normals(&Image::from_fn(256, 256, Depth::F32, rib), &options);
+        let (tally, mixture) = curl_and_mixture(&map, Packing::Rgb, None);
+        assert!(tally.score(Reading::AsIs, Reading::Flipped) > -4.0, "{key}: {tally:?}");
+        assert_eq!((tally.verdict().axes_swapped, mixture), (false, None), "{key}");
+    }
+}
+
+#[test]
+fn a_small_map_gets_a_verdict() {
+    assert_eq!(curl(&hill_normals(64, 64, Depth::U8), Packing::Rgb).verdict().green(), Some(Green::Up));
 }
 
 #[test]
