@@ -24,7 +24,8 @@ pub struct Batch {
 }
 
 /// A glob pattern that leaves out a file if it matches the file or a folder above it, from any folder on:
-/// `*.tga`, `vendor` or `props/**/old_*`.
+/// `*.tga`, `vendor` or `props/**/old_*`. Of an absolute path, the working folder and those above it
+/// leave nothing out, nor do those above a folder that is searched.
 #[derive(Clone, Debug)]
 pub struct Exclude(Pattern);
 
@@ -37,12 +38,14 @@ impl FromStr for Exclude {
 }
 
 impl Exclude {
-    fn matches(&self, path: &Path) -> bool {
+    /// Whether it matches `path` or a folder above it, as far up as the one just below `top`.
+    fn matches(&self, path: &Path, top: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, case_sensitive: false, ..MatchOptions::new() };
         let tails = |path: &'_ Path| {
             (0..path.iter().count()).map(|skip| path.iter().skip(skip).collect()).collect::<Vec<PathBuf>>()
         };
-        path.ancestors().flat_map(tails).any(|tail| self.0.matches_path_with(&tail, options))
+        let below = path.ancestors().take_while(|&folder| folder != top);
+        below.flat_map(tails).any(|tail| self.0.matches_path_with(&tail, options))
     }
 }
 
@@ -135,7 +138,10 @@ pub fn check_paths(
 
 impl Batch {
     fn items<'a>(&'a self, path: &'a Path) -> Box<dyn Iterator<Item = Item> + Send + 'a> {
-        let is_included = |path: &Path| !self.exclude.iter().any(|exclude| exclude.matches(path));
+        let working = std::env::current_dir().ok().filter(|working| path.starts_with(working));
+        let searched = || path.parent().filter(|_| path.is_absolute() && path.is_dir()).map(PathBuf::from);
+        let top = working.or_else(searched).unwrap_or_default();
+        let is_included = move |path: &Path| !self.exclude.iter().any(|exclude| exclude.matches(path, &top));
         if !path.is_dir() || !is_included(path) {
             return Box::new(is_included(path).then(|| Item::File(path.into())).into_iter());
         }

@@ -48,6 +48,16 @@ fn a_broken_file_stops_nothing_and_flags_set_what_fails() {
 }
 
 #[test]
+fn a_folder_above_the_one_searched_excludes_nothing() {
+    let root = tempfile::tempdir().unwrap();
+    let assets = root.path().join("build/assets");
+    ["a.png", "build/b.png"].iter().for_each(|name| write(&assets.join(name), &hills()).unwrap());
+    let batch = Batch { exclude: vec!["build".parse().unwrap()], ..Batch::default() };
+    let (_, reports) = run(&assets, &CheckOptions::default(), &batch);
+    assert_eq!(Vec::from_iter(reports.into_iter().map(|report| report.path)), [assets.join("a.png")]);
+}
+
+#[test]
 fn an_empty_folder_does_not_pass_for_health() {
     let (_, reports) = run(tempfile::tempdir().unwrap().path(), &CheckOptions::default(), &Batch::default());
     assert_eq!(reports[0].findings[0].code, Code::NoNormalMap);
