@@ -6,6 +6,8 @@ use glam::{Vec2, Vec3};
 use tangentry_maps::Green;
 use tangentry_maps::evidence::Reading;
 
+use crate::Turned;
+
 /// Exchanges x and y if `swap`, and then negates those that `flip` names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Axes {
@@ -57,6 +59,13 @@ impl Axes {
     pub fn apply(self, vector: Vec3) -> Vec3 {
         let [x, y] = if self.swap { [vector.y, vector.x] } else { [vector.x, vector.y] };
         Vec2::select(self.flip.into(), -Vec2::new(x, y), Vec2::new(x, y)).extend(vector.z)
+    }
+}
+
+impl Turned {
+    /// The same turn of vectors.
+    pub(crate) fn axes(self) -> Axes {
+        if self == Self::Left { Axes::LEFT } else { -Axes::LEFT }
     }
 }
 

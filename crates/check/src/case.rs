@@ -1,7 +1,11 @@
 //! One map, the materials that read it in the same way, and the meshes that wear them.
 
+use std::path::{Path, PathBuf};
+
 use glam::Vec2;
 use tangentry_maps::evidence::Survey;
+use tangentry_maps::names::companions_of;
+use tangentry_maps::{Image, is_grey};
 use tangentry_scene::Scene;
 
 use crate::axes::Axes;
@@ -23,6 +27,8 @@ pub(crate) struct Case<'a> {
     /// The map and its materials.
     pub place: Place,
     pub wanted: Wanted,
+    /// The map's own file, if it has one.
+    pub file: Option<&'a Path>,
     /// Whether the file's format has a place for tangents.
     pub stores_tangents: bool,
     /// Whether the materials' strength is negative.
@@ -51,6 +57,12 @@ impl Case<'_> {
         self.layout.is_some_and(|layout| layout.layers < TILING_LAYERS)
     }
 
+    /// The grey height or occlusion map beside the map's file that is named like it.
+    pub fn companion(&self) -> Option<Image> {
+        let read = |path: PathBuf| tangentry_maps::read(&path, &self.options.read.limits).ok();
+        companions_of(self.file?).filter(|path| path.is_file()).filter_map(read).find(is_grey)
+    }
+
     /// The region of the texel at an index.
     pub fn region_at(&self, index: usize) -> usize {
         self.layout.map_or(1, |layout| layout.regions[index] as usize)
@@ -62,6 +74,15 @@ impl Case<'_> {
         if steps.iter().any(Step::changes_pixels) {
             steps.extend(self.survey.curve.map(Step::Uncurve));
         }
+        self.exactly(steps)
+    }
+
+    /// The texels after one step.
+    pub fn previewed(&self, step: Step) -> Image {
+        self.exactly(vec![step]).repaint(self.texels.image.clone(), self.scene)
+    }
+
+    fn exactly(&self, steps: Vec<Step>) -> Repair {
         let materials = self.place.materials.iter().map(|material| material.index).collect();
         Repair::new(materials, self.survey.packing, self.wanted.green, steps)
     }

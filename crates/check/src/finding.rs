@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use tangentry_maps::Green;
 
 use crate::repair::Repair;
@@ -34,7 +34,7 @@ pub struct MapVerdict {
     /// The image's name.
     pub image: String,
     /// Which way green points, or `None` if there is too little evidence or the map holds both.
-    #[serde(serialize_with = "or_unknown")]
+    #[serde(serialize_with = "Green::or_unknown")]
     pub green: Option<Green>,
     /// How sure that is, up to 0.999; 0 without a verdict.
     pub confidence: f32,
@@ -151,11 +151,4 @@ impl fmt::Display for MapVerdict {
 /// Rounded down, so that nothing inferred reads as certain.
 fn sureness(confidence: f32) -> String {
     format!("{:.0}%", (100.0 * confidence + 1e-3).floor())
-}
-
-fn or_unknown<S: Serializer>(green: &Option<Green>, serializer: S) -> Result<S::Ok, S::Error> {
-    match green {
-        Some(green) => green.serialize(serializer),
-        None => serializer.serialize_str("unknown"),
-    }
 }

@@ -126,12 +126,13 @@ impl<'a> Subject<'a> {
         let mut report = Report::default();
         let Some(relief) = self.relief(meshes.first().map_or(0, |instances| instances[0])) else { return report };
         let place = self.place(relief, meshes);
-        let mut image = match relief.texture.image.image_once() {
+        let (image, (mut sheets, bare)) = rayon::join(|| relief.texture.image.image_once(), || self.sheets(meshes));
+        let mut image = match image {
             Ok(image) => image,
             Err(error) => return Report { findings: vec![rules::files::unreadable(place, &error)], ..report },
         };
         let size = [image.width, image.height];
-        let (sheets, bare) = self.sheets(meshes, size);
+        sheets.iter_mut().for_each(|sheet| sheet.size = size);
         let layout = (!sheets.is_empty()).then(|| Layout::new(&sheets, size));
         let survey =
             layout.as_ref().map_or_else(|| Survey::of(&image), |laid| Survey::of_labelled(&image, &laid.regions));
@@ -146,6 +147,7 @@ impl<'a> Subject<'a> {
             options,
             place,
             wanted: self.wanted(relief, options),
+            file: file_of(&relief.texture.image),
             stores_tangents: self.container == Container::Gltf || !is_model_path(self.path),
             is_negated: relief.strength < 0.0,
             survey,
@@ -169,10 +171,10 @@ impl<'a> Subject<'a> {
     }
 
     /// The sheets of the meshes that have the map's UVs, and the instances of those that do not.
-    fn sheets<'m>(&self, meshes: &'m [Vec<usize>], size: [usize; 2]) -> (Vec<Sheet>, Vec<&'m [usize]>) {
+    fn sheets<'m>(&self, meshes: &'m [Vec<usize>]) -> (Vec<Sheet>, Vec<&'m [usize]>) {
         let sheet = |instances: &'m Vec<usize>| {
             let sheet =
-                self.relief(instances[0]).and_then(|relief| Sheet::new(&self.scene, instances, &relief.texture, size));
+                self.relief(instances[0]).and_then(|relief| Sheet::new(&self.scene, instances, &relief.texture));
             sheet.map_or(rayon::iter::Either::Right(&instances[..]), rayon::iter::Either::Left)
         };
         let (mut sheets, bare): (Vec<Sheet>, _) = meshes.par_iter().partition_map(sheet);

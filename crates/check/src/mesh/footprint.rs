@@ -1,6 +1,7 @@
 //! The texels that triangles cover, through a texture's transform and wrapping.
 
 use glam::Vec2;
+use rayon::prelude::*;
 use tangentry_raster::{NOTHING, uv::triangle_map};
 use tangentry_scene::{Mesh, Texture, Wrap};
 
@@ -60,7 +61,7 @@ impl Footprint {
         let triangles: Vec<_> = (0..self.labels.len() as u32).map(|index| [0, 1, 2].map(|at| 3 * index + at)).collect();
         let mut map = triangle_map(&self.points, &triangles, size);
         let bare = self.everywhere.unwrap_or(NOTHING);
-        map.iter_mut().for_each(|texel| *texel = self.labels.get(*texel as usize).copied().unwrap_or(bare));
+        map.par_iter_mut().for_each(|texel| *texel = self.labels.get(*texel as usize).copied().unwrap_or(bare));
         map
     }
 }

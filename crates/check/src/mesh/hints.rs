@@ -1,10 +1,10 @@
-//! Which way the texels should lean, by the shape of the mesh or by an occlusion map.
+//! Which way the texels should lean, by the shape of the mesh or by an occlusion or height map.
 //!
 //! The curl test cannot tell a relief from its negative. These can.
 
 use glam::{Vec2, Vec3};
 use tangentry_maps::Image;
-use tangentry_scene::{Channel, Texture};
+use tangentry_scene::{Channel, Wrap};
 
 use super::texels::index_at;
 use super::{Probe, Texels};
@@ -12,8 +12,8 @@ use crate::axes::Axes;
 
 /// The square of a lean that is too slight to mean anything: about two degrees.
 const SLIGHT: f32 = 1.2e-3;
-/// The change of occlusion over four texels that counts as much as a lean of one radian.
-const OCCLUSION_PER_LEAN: f32 = 0.5;
+/// The change of shade over four texels that counts as much as a lean of one radian.
+const SHADE_PER_LEAN: f32 = 0.5;
 
 /// A texel, and the lean that something else predicts for it.
 #[derive(Clone, Copy)]
@@ -43,24 +43,27 @@ pub(crate) fn facet_hints(probes: &[Probe], texels: Texels) -> Vec<Hint> {
     probes.iter().filter_map(hint).collect()
 }
 
-/// Cavities are dark, so texels lean toward the darker side. `occlusion` must lie on the mesh as the map does.
-pub(crate) fn occlusion_hints<'a>(
-    probes: impl Iterator<Item = &'a Probe<'a>>,
+/// Cavities are dark in an occlusion map and in a height map, so texels lean toward the darker side.
+///
+/// `points` are in texels of the normal map, and `shades` must cover the same picture.
+pub(crate) fn shade_hints(
+    points: impl Iterator<Item = Vec2>,
+    wrap: [Wrap; 2],
     texels: Texels,
-    (occlusion, channel): &(Texture, Channel),
-    pixels: &Image,
+    shades: &Image,
+    channel: Channel,
 ) -> Vec<Hint> {
-    let size = [pixels.width, pixels.height];
+    let size = [shades.width, shades.height];
     let scale = Vec2::from(size.map(|side| side as f32)) / Vec2::from(texels.size().map(|side| side as f32));
     let reach = 2.0 / scale.min_element().min(1.0);
-    let hint = |probe: &Probe| {
+    let hint = |point: Vec2| {
         let light = |offset: Vec2| {
-            let index = index_at((probe.point + offset * reach) * scale, size, occlusion.sampler.wrap);
-            pixels.pixel(index % size[0], index / size[0])[*channel as usize]
+            let index = index_at((point + offset * reach) * scale, size, wrap);
+            shades.pixel(index % size[0], index / size[0])[channel as usize]
         };
         let darkening = Vec2::new(light(-Vec2::X) - light(Vec2::X), light(Vec2::Y) - light(-Vec2::Y));
-        let index = probe.texel_index(Vec2::ZERO);
-        Hint { index, texel: texels.vector(index), expected: darkening / OCCLUSION_PER_LEAN }
+        let index = index_at(point, texels.size(), wrap);
+        Hint { index, texel: texels.vector(index), expected: darkening / SHADE_PER_LEAN }
     };
-    probes.map(hint).collect()
+    points.map(hint).collect()
 }

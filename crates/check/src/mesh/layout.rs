@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Footprint, Sheet};
 
 /// A map cut into regions. A region is the texels that one island was the first to cover; its number is that
@@ -24,10 +26,10 @@ impl Layout {
         }
         let mut regions = footprint.draw(size);
         // The label of bare texels is the largest number.
-        regions.iter_mut().for_each(|label| *label = label.wrapping_add(1));
-        let of_island = sheets.iter().flat_map(|sheet| commonest_regions(sheet, &regions)).collect();
+        regions.par_iter_mut().for_each(|label| *label = label.wrapping_add(1));
+        let of_island = sheets.par_iter().flat_map_iter(|sheet| commonest_regions(sheet, &regions)).collect();
         let areas = sheets.iter().flat_map(|sheet| (0..sheet.areas.len()).map(|triangle| sheet.texel_area(triangle)));
-        let covered = regions.iter().filter(|&&region| region != 0).count().max(1);
+        let covered = regions.par_iter().filter(|&&region| region != 0).count().max(1);
         let layers = (areas.map(f64::from).sum::<f64>() / covered as f64) as f32;
         Self { regions: Arc::new(regions), of_island, layers }
     }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Sheet, Spacing, Spot};
+use super::{Sheet, Spacing, Spot, Texels};
 
 const MOST_PROBES: usize = 6000;
 /// The least area in texels for each probe, so that no two tell the same story.
@@ -13,6 +13,8 @@ const LEAST_AREA: f64 = 16.0;
 pub(crate) struct Probe<'a> {
     pub sheet: &'a Sheet,
     pub triangle: usize,
+    /// Those of the triangle's corners.
+    pub weights: Vec3,
     /// The point in texels from the picture's top left.
     pub point: Vec2,
     pub spot: Spot,
@@ -35,14 +37,25 @@ pub(crate) fn probes(sheets: &[Sheet]) -> Vec<Probe<'_>> {
         for _ in spacing.take(sheet.texel_area(triangle)) {
             let (weights, [a, b, c]) = (scattered_weights(probes.len()), sheet.corners(triangle));
             let point = a * weights.x + b * weights.y + c * weights.z;
-            probes.push(Probe { sheet, triangle, point, spot: sheet.spot(triangle, weights) });
+            probes.push(Probe { sheet, triangle, weights, point, spot: sheet.spot(triangle, weights) });
         }
     }
     probes
 }
 
-/// The corners' weights at the nth point of Roberts's R2 sequence, folded into a triangle.
+/// Points spread over the whole of a map, in texels.
+pub(crate) fn grid(texels: Texels) -> impl Iterator<Item = Vec2> + use<> {
+    let size = Vec2::from(texels.size().map(|side| side as f32));
+    (0..MOST_PROBES).map(move |index| Vec2::from(scattered(index)) * size)
+}
+
+/// The nth point of Roberts's R2 sequence, in the unit square.
+fn scattered(index: usize) -> [f32; 2] {
+    [0.754_877_666_2, 0.569_840_291_0].map(|step: f64| (0.5 + step * index as f64).fract() as f32)
+}
+
+/// The corners' weights at the nth scattered point, folded into a triangle.
 fn scattered_weights(index: usize) -> Vec3 {
-    let [s, t] = [0.754_877_666_2, 0.569_840_291_0].map(|step: f64| (0.5 + step * index as f64).fract() as f32);
+    let [s, t] = scattered(index);
     if s + t > 1.0 { Vec3::new(s + t - 1.0, 1.0 - s, 1.0 - t) } else { Vec3::new(1.0 - s - t, s, t) }
 }

@@ -33,7 +33,11 @@ pub(crate) struct Sheet {
     generated: Vec<[f32; 4]>,
     /// What the texture transform does to a texel's x and y.
     turn: Mat2,
-    size: [usize; 2],
+    /// The size of the picture in texels.
+    pub size: [usize; 2],
+
+    /// The area of each triangle as a share of the picture's.
+    shares: Vec<f32>,
 }
 
 /// A point on a sheet.
@@ -70,7 +74,8 @@ impl Basis {
 
 impl Sheet {
     /// The sheet of objects that share a mesh and a material, or `None` if the mesh lacks the texture's UVs.
-    pub fn new(scene: &Scene, objects: &[usize], texture: &Texture, size: [usize; 2]) -> Option<Self> {
+    /// Its picture is one texel until it is given a size.
+    pub fn new(scene: &Scene, objects: &[usize], texture: &Texture) -> Option<Self> {
         let mut mesh = scene.objects[objects[0]].mesh.clone();
         mesh.uv_set(texture.uv_set)?;
         if mesh.normals.is_empty() {
@@ -91,14 +96,17 @@ impl Sheet {
             inversions: Vec::new(),
             generated: generated?,
             turn: texture.texel_turn(),
-            size,
+            size: [1; 2],
+            shares: Vec::new(),
         };
+        let share = |[a, b, c]: [Vec2; 3]| (b - a).perp_dot(c - a).abs() / 2.0;
+        sheet.shares = (0..sheet.areas.len()).map(|triangle| share(sheet.corners(triangle))).collect();
         sheet.inversions = sheet.find_inversions();
         Some(sheet)
     }
 
     /// The area in the world of each triangle of the objects' one mesh, summed over them.
-    pub fn areas_of(scene: &Scene, objects: &[usize]) -> Vec<f32> {
+    fn areas_of(scene: &Scene, objects: &[usize]) -> Vec<f32> {
         let scale_of = |&object: &usize| scene.objects[object].world_from_object.determinant().abs().powf(2.0 / 3.0);
         let (scale, mesh) = (objects.iter().map(scale_of).sum::<f32>(), &scene.objects[objects[0]].mesh);
         mesh.triangles().iter().map(|triangle| vector_area(mesh, triangle).length() * scale).collect()
@@ -114,13 +122,12 @@ impl Sheet {
         let (uvs, size) = (&self.mesh.uvs[self.texture.uv_set], Vec2::from(self.size.map(|side| side as f32)));
         let place = |vertex: u32| self.texture.image_from_uv.transform_point2(uvs[vertex as usize].into()) * size;
         let corners = self.mesh.triangles()[triangle].map(place);
-        if corners.iter().all(|corner| corner.abs().cmplt(Vec2::splat(1e12)).all()) { corners } else { [Vec2::ZERO; 3] }
+        if corners.iter().all(|corner| corner.abs().cmplt(1e8 * size).all()) { corners } else { [Vec2::ZERO; 3] }
     }
 
     /// A triangle's area in texels.
     pub fn texel_area(&self, triangle: usize) -> f32 {
-        let [a, b, c] = self.corners(triangle);
-        (b - a).perp_dot(c - a).abs() / 2.0
+        self.shares[triangle] * (self.size[0] * self.size[1]) as f32
     }
 
     /// The index of the texel at a point of the picture.
@@ -135,24 +142,22 @@ impl Sheet {
 
     /// The point of a triangle whose corners have these weights.
     pub fn spot(&self, triangle: usize, weights: Vec3) -> Spot {
-        let vertices = self.mesh.triangles()[triangle].map(|vertex| vertex as usize);
-        let blend = |values: [Vec3; 3]| (0..3).map(|at| values[at].normalize_or_zero() * weights[at]).sum::<Vec3>();
-        let normal = blend(vertices.map(|vertex| self.mesh.normals[vertex].into()));
-        let basis = |tangents: [[f32; 4]; 3], inversion: Axes| {
-            let tangent = blend(tangents.map(|tangent| Vec4::from(tangent).truncate()));
-            let signs = inversion.apply(Vec3::ONE);
-            let w = Scalar(tangents[0][3].signum() * signs.x * signs.y);
-            Basis {
-                frame: Frame::new(normal.to_array().into(), (tangent * signs.x).to_array().into(), w),
-                turn: self.turn,
-            }
-        };
-        let mikk = basis([0, 1, 2].map(|at| self.generated[3 * triangle + at]), Axes::SAME);
+        let mikk = self.basis(triangle, weights, [0, 1, 2].map(|at| self.generated[3 * triangle + at]), Axes::SAME);
         if self.mesh.tangents.is_empty() || self.defect(triangle).is_some() {
             return Spot { own: mikk, mikk };
         }
+        let stored = self.mesh.triangles()[triangle].map(|vertex| self.mesh.tangents[vertex as usize]);
         let inversion = self.inversions[self.islands.of_triangle[triangle] as usize];
-        Spot { own: basis(vertices.map(|vertex| self.mesh.tangents[vertex]), inversion), mikk }
+        Spot { own: self.basis(triangle, weights, stored, inversion), mikk }
+    }
+
+    /// The frame at that point, given the corners' tangents and an inversion of them to undo.
+    pub fn basis(&self, triangle: usize, weights: Vec3, tangents: [[f32; 4]; 3], inversion: Axes) -> Basis {
+        let blend = |values: [Vec3; 3]| (0..3).map(|at| values[at].normalize_or_zero() * weights[at]).sum::<Vec3>();
+        let normal = blend(self.mesh.triangles()[triangle].map(|vertex| self.mesh.normals[vertex as usize].into()));
+        let (tangent, signs) = (blend(tangents.map(|it| Vec4::from(it).truncate())), inversion.apply(Vec3::ONE));
+        let w = Scalar(tangents[0][3].signum() * signs.x * signs.y);
+        Basis { frame: Frame::new(normal.to_array().into(), (tangent * signs.x).to_array().into(), w), turn: self.turn }
     }
 
     /// Whether the stored tangents of a triangle's island oppose its UVs.

@@ -1,7 +1,7 @@
 //! Looking up single texels of a map.
 
 use glam::{Vec2, Vec3};
-use tangentry_maps::{Image, Packing};
+use tangentry_maps::{Edge, Image, Packing};
 use tangentry_scene::Wrap;
 
 /// A normal map and how it is stored.
@@ -30,12 +30,12 @@ impl Texels<'_> {
 /// The index, row by row, of the texel that holds a point given in texels from the top left.
 pub(super) fn index_at(point: Vec2, size: [usize; 2], wrap: [Wrap; 2]) -> usize {
     let [x, y] = [0, 1].map(|axis| {
-        let (at, size) = (point[axis].floor() as i64, size[axis] as i64);
-        match wrap[axis] {
-            Wrap::Repeat => at.rem_euclid(size),
-            Wrap::Clamp => at.clamp(0, size - 1),
-            Wrap::Mirror => at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size)),
-        }
+        let edge = match wrap[axis] {
+            Wrap::Repeat => Edge::Wrap,
+            Wrap::Clamp => Edge::Clamp,
+            Wrap::Mirror => Edge::Mirror,
+        };
+        edge.index(point[axis].floor() as isize, size[axis])
     });
-    y as usize * size[0] + x as usize
+    y * size[0] + x
 }

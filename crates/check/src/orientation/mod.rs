@@ -7,11 +7,14 @@ mod dissent;
 mod grain;
 mod readings;
 mod signs;
+mod turned;
 mod witnesses;
 
-use tangentry_maps::evidence::{Reading, Tally, curl, curl_by_label};
+use tangentry_maps::Green;
+use tangentry_maps::evidence::{Mixture, Reading, Tally, curl_and_mixture, curl_by_label};
 
 pub(crate) use dissent::Leads;
+pub(crate) use turned::UvTurn;
 pub(crate) use witnesses::Testimony;
 use witnesses::{Witness, Witnesses};
 
@@ -33,6 +36,13 @@ pub(crate) struct Part {
     pub grounds: Grounds,
     /// What chose between `axes` and its negative.
     pub sign: Sign,
+}
+
+impl Part {
+    /// Which way its green points, taking red to be right, unless its axes are exchanged.
+    pub fn green(&self) -> Option<Green> {
+        self.axes.reading().green()
+    }
 }
 
 /// What shows a reading.
@@ -78,6 +88,10 @@ pub(crate) struct Orientation {
     pub parts: Vec<Part>,
     /// The turn that puts the picture back on its UVs, where that is the fault.
     pub picture: Option<Turned>,
+    /// The turn of picture and UVs together, where that is the fault.
+    pub uvs: Option<UvTurn>,
+    /// What disagrees within the regions, where they do not disagree with one another.
+    pub mixture: Option<Mixture>,
 }
 
 /// What every step of the decision needs.
@@ -101,10 +115,10 @@ struct Court<'a> {
 impl Orientation {
     pub fn of(case: &Case) -> Self {
         let (image, packing) = (case.texels.image, case.texels.packing);
-        let mut tallies = match case.layout {
-            Some(layout) => curl_by_label(image, packing, &layout.regions),
-            None => vec![Tally::default(), curl(image, packing)],
-        };
+        let regions = case.layout.map(|layout| &layout.regions[..]);
+        let (whole, mixture) = curl_and_mixture(image, packing, regions);
+        let mut tallies =
+            regions.map_or_else(|| vec![Tally::default(), whole], |regions| curl_by_label(image, packing, regions));
         tallies.resize(witnesses::region_count(case), Tally::default());
         let inversions =
             case.sheets.iter().flat_map(|sheet| (0..sheet.islands.count).map(|at| sheet.inversion_in_picture(at)));
@@ -131,7 +145,12 @@ impl Orientation {
             // The other regions were judged by texels that are not theirs.
             parts.truncate(1);
         }
-        Self { parts, picture }
+        let is_one = populations.len() == 1 && parts.iter().all(|part| !part.dissents);
+        let uvs = parts.first().filter(|_| is_one && picture.is_none()).and_then(|main| court.uv_turn(main));
+        let mixture = mixture.filter(|_| is_one && parts.iter().all(|part| !part.axes.swap));
+        // Flipping the whole of a map that holds much of each convention would only move the fault.
+        parts.retain(|part| mixture.is_none_or(|mixture| part.green().is_some_and(|green| mixture.is_mostly(green))));
+        Self { parts, picture, uvs, mixture }
     }
 
     /// For each region, the part that it is in.

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use glam::Vec3;
-use tangentry_scene::Texture;
+use tangentry_scene::{Channel, Texture, Wrap};
 
 use crate::axes::Axes;
 use crate::case::Case;
 use crate::inspect::gathered;
-use crate::mesh::{Crossing, Hint, Probe, Side, Texels, Votes, crossings, facet_hints, occlusion_hints};
+use crate::mesh::{Crossing, Hint, Probe, Side, Texels, Votes, crossings, facet_hints, grid, shade_hints};
 
 /// The sine of the least lean, on either side, at which a point of a seam can tell hypotheses apart.
 const LEAST_LEAN: f32 = 0.05;
@@ -22,6 +22,13 @@ pub(crate) enum Witness {
     Bevels,
     Facets,
     Occlusion,
+    /// A height or occlusion map that lies beside the map's file and is named like it.
+    Companion,
+}
+
+impl Witness {
+    /// Those that tell a relief from its negative, the surest first.
+    pub const OF_SIGNS: [Self; 4] = [Self::Seams, Self::Facets, Self::Occlusion, Self::Companion];
 }
 
 /// One witness's votes for a hypothesis.
@@ -37,7 +44,7 @@ impl Testimony {
         match self.witness {
             Witness::Seams => self.votes.lead(4.0, 5.0),
             Witness::Facets => self.votes.lead(8.0, 2.5),
-            Witness::Bevels | Witness::Occlusion => false,
+            Witness::Bevels | Witness::Occlusion | Witness::Companion => false,
         }
     }
 
@@ -48,6 +55,7 @@ impl Testimony {
             Witness::Bevels => 10.0,
             Witness::Facets => 1.7,
             Witness::Occlusion => 1.3,
+            Witness::Companion => 1.7,
         };
         self.votes.lead(4.5, ratio)
     }
@@ -65,6 +73,9 @@ impl Testimony {
             Witness::Facets => format!("read so, it flattens the mesh's faces, by {ayes:.0} votes to {noes:.0}"),
             Witness::Occlusion => {
                 format!("read so, its cavities are dark in the occlusion map, by {ayes:.0} votes to {noes:.0}")
+            }
+            Witness::Companion => {
+                format!("read so, it suits the height or occlusion map beside it, by {ayes:.0} votes to {noes:.0}")
             }
         }
     }
@@ -101,8 +112,9 @@ pub(super) struct Witnesses<'a> {
     stitches: Vec<Stitch<'a>>,
     stitches_of: Vec<Vec<usize>>,
     facets: Vec<Vec<Hint>>,
-    /// Gathered on demand, since it takes decoding another image.
+    /// These two are gathered on demand, since each takes decoding another image.
     occlusion: OnceLock<Vec<Vec<Hint>>>,
+    companion: OnceLock<Vec<Vec<Hint>>>,
 }
 
 impl<'a> Witnesses<'a> {
@@ -127,7 +139,7 @@ impl<'a> Witnesses<'a> {
             stitches_of[*second].extend((first != second).then_some(index));
         }
         let facets = filed(case, facet_hints(probes, texels));
-        Self { case, texels, stitches, stitches_of, facets, occlusion: OnceLock::new() }
+        Self { case, texels, stitches, stitches_of, facets, occlusion: OnceLock::new(), companion: OnceLock::new() }
     }
 
     pub fn hear(&self, witness: Witness, trial: Trial) -> Testimony {
@@ -140,6 +152,7 @@ impl<'a> Witnesses<'a> {
             Witness::Bevels => self.seam_votes(trial, |crossing| crossing.is_hard(), Crossing::bevel_vote),
             Witness::Facets => hinted(&self.facets),
             Witness::Occlusion => hinted(self.occlusion.get_or_init(|| self.gather_occlusion())),
+            Witness::Companion => hinted(self.companion.get_or_init(|| self.gather_companion())),
         };
         Testimony { witness, votes }
     }
@@ -191,11 +204,17 @@ impl<'a> Witnesses<'a> {
         let by_image =
             gathered(occluded, |(_, (texture, channel))| (std::sync::Arc::as_ptr(&texture.image), *channel as u8));
         let hints = by_image.iter().filter_map(|probes| {
-            let occlusion = probes[0].1;
-            let pixels = occlusion.0.image.image_once().ok()?;
-            Some(occlusion_hints(probes.iter().map(|(probe, _)| *probe), self.texels, occlusion, &pixels))
+            let (texture, channel) = probes[0].1;
+            let (pixels, points) = (texture.image.image_once().ok()?, probes.iter().map(|(probe, _)| probe.point));
+            Some(shade_hints(points, probes[0].0.sheet.texture.sampler.wrap, self.texels, &pixels, *channel))
         });
         filed(self.case, hints.flatten().collect())
+    }
+
+    fn gather_companion(&self) -> Vec<Vec<Hint>> {
+        let pixels = self.case.companion();
+        let hints = |pixels| shade_hints(grid(self.texels), [Wrap::Clamp; 2], self.texels, pixels, Channel::Red);
+        filed(self.case, pixels.as_ref().map(hints).unwrap_or_default())
     }
 }
 

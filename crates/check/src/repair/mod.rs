@@ -9,6 +9,7 @@ use glam::{Mat2, Mat3};
 use tangentry_maps::{Curve, Error, Green, Image, Packing};
 use tangentry_scene::{ImageSource, Mesh, ReliefKind, Scene};
 
+pub(crate) use pixels::with_tangents_before;
 pub(crate) use turns::{Turns, turned_picture};
 
 use crate::case::Case;
@@ -26,6 +27,8 @@ pub(crate) enum Step {
     /// Takes the image for object-space normals, which this matrix brings to the mesh's axes.
     FromObjectSpace(Mat3),
     TurnPicture(Turned),
+    /// Takes the vectors to be in the tangents that the UVs had before this turn.
+    FromTurnedUvs(Turned),
     Turn(Turns),
     Normalize,
     /// Expresses the map in MikkTSpace tangents in place of the stored ones.
@@ -121,13 +124,18 @@ fn regenerate(scene: &mut Scene, objects: &[usize]) {
     }
 }
 
-/// Whether a map can be expressed in other frames: each texel must lie at one place of one mesh, unturned.
-pub(crate) fn can_convert(case: &Case) -> bool {
-    let (Some(first), Some(layout)) = (case.sheets.first(), case.layout) else { return false };
+/// Whether a map can be expressed in other frames: all meshes must place it alike, unturned, and blue must be free.
+pub(crate) fn can_reframe(case: &Case) -> bool {
+    let Some(first) = case.sheets.first() else { return false };
     let placing = |texture: &tangentry_scene::Texture| (texture.uv_set, texture.image_from_uv);
     case.sheets.iter().all(|sheet| placing(&sheet.texture) == placing(&first.texture))
         && first.texture.texel_turn().abs_diff_eq(Mat2::IDENTITY, 1e-3)
-        && layout.layers < 1.05
+        && case.survey.packing != Packing::PackedBlue
+}
+
+/// Whether it can be expressed in any frames at all, for which each texel must lie at one place of one mesh.
+pub(crate) fn can_convert(case: &Case) -> bool {
+    can_reframe(case) && case.layout.is_some_and(|layout| layout.layers < 1.05)
 }
 
 impl Finding {

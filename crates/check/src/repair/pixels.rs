@@ -1,29 +1,35 @@
 //! The steps that change a map's pixels.
 
-use glam::{Mat3, Vec3};
+use glam::{Affine2, Mat3, Vec2, Vec3};
 use tangentry_bake::{Basis, Layout, convert, pad};
 use tangentry_maps::adjust::{self, Axis};
 use tangentry_maps::height::{ToNormals, to_normals};
-use tangentry_maps::{Depth, Edge, Image};
+use tangentry_maps::{Depth, Image, Packing, Row};
 use tangentry_scene::{Mesh, NormalSpace, Scene};
 
-use super::{Repair, Step, turned_picture};
+use super::{Repair, Step, Turns, turned_picture};
+use crate::Turned;
+use crate::axes::Axes;
 
 impl Repair {
     /// `image` after every step, where `scene` has the meshes that wear it.
-    pub(super) fn repaint(&self, mut image: Image, scene: &Scene) -> Image {
-        let (packing, tangent) = (self.packing, NormalSpace::Tangent(self.green));
+    pub(crate) fn repaint(&self, mut image: Image, scene: &Scene) -> Image {
+        let (mut packing, tangent) = (self.packing, NormalSpace::Tangent(self.green));
         for step in &self.steps {
             match step {
                 Step::Uncurve(curve) => adjust::undo_curve(&mut image, *curve),
                 Step::FlipBlue => adjust::flip(&mut image, packing, Axis::Z),
-                Step::FromHeights(depth) => image = self.normals_of(&image, *depth),
+                Step::FromHeights(depth) => (image, packing) = (self.normals_of(&image, *depth), Packing::Rgb),
                 Step::FromObjectSpace(axes) => {
                     let (layout, normals) =
                         (self.layout(scene, Mesh::clone), exchanged(packing.unpack(&image).into_owned(), *axes));
                     image = convert(&normals, Basis::new(&layout, NormalSpace::Object), Basis::new(&layout, tangent));
+                    packing = Packing::Rgb;
                 }
                 Step::TurnPicture(turn) => image = turned_picture(image, *turn),
+                Step::FromTurnedUvs(turn) => {
+                    (image, packing) = (self.in_turned_tangents(&packing.unpack(&image), *turn, scene), Packing::Rgb);
+                }
                 Step::Turn(turns) => turns.apply(&mut image, packing),
                 Step::Normalize => adjust::normalize(&mut image, packing),
                 Step::ToMikkTSpace => {
@@ -31,6 +37,7 @@ impl Repair {
                     let (stored, generated) = (self.layout(scene, Mesh::clone), self.layout(scene, bare));
                     image =
                         convert(&packing.unpack(&image), Basis::new(&stored, tangent), Basis::new(&generated, tangent));
+                    packing = Packing::Rgb;
                 }
                 Step::Pad(kept) => pad(&mut image, kept, None),
                 Step::Tangents(_) | Step::PositiveStrength => {}
@@ -40,8 +47,7 @@ impl Repair {
     }
 
     fn normals_of(&self, heights: &Image, depth: f32) -> Image {
-        let edges = tangentry_maps::evidence::tiles(heights).map(|tiles| if tiles { Edge::Wrap } else { Edge::Clamp });
-        let bits = heights.depth().min(Depth::U16);
+        let (edges, bits) = (tangentry_maps::evidence::edges(heights), heights.depth().min(Depth::U16));
         to_normals(heights, &ToNormals { depth, edges, bits, green: self.green, ..ToNormals::default() })
     }
 
@@ -50,11 +56,48 @@ impl Repair {
         let wearers = scene.visible().filter(|object| self.materials.contains(&object.material));
         let meshes = crate::inspect::gathered(wearers, |object| std::sync::Arc::as_ptr(&object.mesh));
         let meshes: Vec<_> = meshes.iter().map(|instances| prepare(&instances[0].mesh)).collect();
-        let texture = scene.materials[self.materials[0]].relief.as_ref().map(|relief| &relief.texture);
-        let (uv_set, image_from_uv) =
-            texture.map(|texture| (texture.uv_set, texture.image_from_uv)).unwrap_or_default();
+        let (uv_set, image_from_uv) = self.placing(scene);
         Layout::new(&meshes, uv_set).transformed(image_from_uv)
     }
+
+    /// The UV set and the transform that lay the map on its meshes.
+    fn placing(&self, scene: &Scene) -> (usize, Affine2) {
+        let texture = scene.materials[self.materials[0]].relief.as_ref().map(|relief| &relief.texture);
+        texture.map(|texture| (texture.uv_set, texture.image_from_uv)).unwrap_or_default()
+    }
+
+    /// The map with its vectors turned, and corrected for how the tangents changed besides. Unused texels keep what
+    /// they hold, since mips and slivers show it, and get the correction of the nearest used one.
+    fn in_turned_tangents(&self, image: &Image, turn: Turned, scene: &Scene) -> Image {
+        let old = self.layout(scene, |mesh| with_tangents_before(mesh, self.placing(scene).0, turn));
+        let (new, tangent) = (self.layout(scene, Mesh::clone), NormalSpace::Tangent(self.green));
+        let converted = convert(image, Basis::new(&old, tangent), Basis::new(&new, tangent));
+        let (mut turned, green) = (image.clone(), Axes::of_green(self.green));
+        Turns::Whole(green * turn.axes() * green).apply(&mut turned, Packing::Rgb);
+        let mut padded = turned.clone();
+        pad(&mut padded, &new.coverage([image.width, image.height]), None);
+        turned.change_rows(|y, row| {
+            let (mut right, mut plain) = (Row::default(), Row::default());
+            converted.read_row(y, &mut right);
+            padded.read_row(y, &mut plain);
+            for ((values, right), plain) in row.iter_mut().zip(right).zip(plain).take(3) {
+                values.iter_mut().zip(right).zip(plain).for_each(|((value, right), plain)| *value += right - plain);
+            }
+        });
+        turned
+    }
+}
+
+/// The mesh with the MikkTSpace tangents that it had before its UVs were given a turn.
+pub(crate) fn with_tangents_before(mesh: &Mesh, uv_set: usize, turn: Turned) -> Mesh {
+    // UVs point down, so turning them as vectors undoes the turn of their picture.
+    let turned = |mut mesh: Mesh, axes: Axes| {
+        let uvs = mesh.uvs.get_mut(uv_set).into_iter().flatten();
+        uvs.for_each(|uv| *uv = axes.apply(Vec2::from(*uv).extend(0.0)).truncate().into());
+        mesh
+    };
+    let before = turned(mesh.clone(), turn.axes());
+    turned(before.with_tangents(uv_set).unwrap_or(before), -turn.axes())
 }
 
 fn exchanged(mut normals: Image, axes: Mat3) -> Image {

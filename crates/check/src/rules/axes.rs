@@ -1,6 +1,5 @@
 //! Axes that are flipped or exchanged, in the whole map or in some islands.
 
-use tangentry_maps::Green;
 use tangentry_maps::evidence::Reading;
 use tangentry_maps::names::green_of;
 
@@ -10,9 +9,13 @@ use crate::axes::Axes;
 use crate::case::Case;
 use crate::inspect::gathered;
 use crate::mesh::Sheet;
-use crate::orientation::{Orientation, Part, Sign};
+use crate::orientation::{Orientation, Part, Sign, UvTurn};
+use crate::repair::Repair;
 use crate::words::{convention, counted};
 use crate::{Code, Finding, Place, Severity};
+
+/// The mean degrees within which a repair counts as undoing its fault.
+const RESTORED: f32 = 1.0;
 
 pub(super) fn findings(case: &Case, orientation: &Orientation, plan: &Plan) -> Vec<Finding> {
     let (dissenters, mains): (Vec<_>, Vec<_>) = orientation.parts.iter().partition(|part| part.dissents);
@@ -48,10 +51,19 @@ fn of_main(case: &Case, orientation: &Orientation, part: &Part, plan: &Plan) -> 
         faults.retain(|_| green_of(case.name()).is_none());
         faults.iter_mut().filter(|_| fault == Axes::FLIP_GREEN).for_each(|finding| finding.severity = Severity::Note);
     }
-    faults
-        .into_iter()
-        .map(|finding| Finding { place: place.clone(), ..plan.support(finding, &[part], fault) })
-        .collect()
+    let supported = |finding| Finding { place: place.clone(), ..plan.support(finding, &[part], fault) };
+    let inexact = orientation.uvs.filter(|turn| turn.error >= RESTORED);
+    let qualified = |finding: Finding| match inexact {
+        None => finding,
+        Some(turn) if case.options.turned == Some(turn.way) => {
+            Finding { assumed: Some(format!("normals that end {:.1}° off will do", turn.error)), ..finding }
+        }
+        Some(UvTurn { way, error }) => finding.repaired_by(Repair::default()).advise(format!(
+            "Islands share texels, so no one map suits their new tangents. Turn the UVs and pictures back, or bake \
+             again. With --turned {way}, `tangentry fix` comes within {error:.1}°."
+        )),
+    };
+    faults.into_iter().map(supported).map(qualified).collect()
 }
 
 fn wording(case: &Case, fault: Axes, is_picture: bool) -> Vec<Finding> {
@@ -69,7 +81,7 @@ fn wording(case: &Case, fault: Axes, is_picture: bool) -> Vec<Finding> {
             false => error(code, &message, &format!("Flip {channel}.")),
         }
     };
-    let held = convention(if case.wanted.green == Green::Up { Green::Down } else { Green::Up });
+    let held = convention(case.wanted.green.opposite());
     match fault {
         Axes::FLIP_GREEN if case.wanted.by.is_none() => {
             let advice = "To hold it to one convention, and to let `tangentry fix` convert it, pass --target.";

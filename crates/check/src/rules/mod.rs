@@ -5,17 +5,15 @@ mod content;
 mod edges;
 pub(crate) mod files;
 mod inverted;
+mod mixture;
 mod naming;
 mod object_space;
 mod plan;
 mod tangents;
 pub(crate) mod uvs;
 
-use tangentry_maps::Green;
-use tangentry_maps::evidence::Reading;
-
 use crate::case::Case;
-use crate::orientation::Orientation;
+use crate::orientation::{Orientation, Part};
 use crate::wanted::Container;
 use crate::{MapVerdict, Report};
 
@@ -34,6 +32,7 @@ pub(crate) fn judge(case: &Case, container: Container, report: &mut Report) {
     let plan = plan::Plan::new(case, &orientation);
     findings.extend(content::findings(case));
     findings.extend(axes::findings(case, &orientation, &plan));
+    findings.extend(orientation.mixture.map(|mixture| mixture::finding(case, mixture)));
     findings.extend(naming::finding(case, &verdict, &plan));
     findings.extend(inverted::findings(case, &plan));
     findings.extend(tangents::findings(case, &plan));
@@ -45,11 +44,7 @@ pub(crate) fn judge(case: &Case, container: Container, report: &mut Report) {
 /// The convention that most of a map holds.
 fn verdict(case: &Case, orientation: &Orientation) -> MapVerdict {
     let main = orientation.parts.first().filter(|part| !part.dissents);
-    let green = main.and_then(|part| match part.axes.reading() {
-        Reading::AsIs => Some(Green::Up),
-        Reading::Flipped => Some(Green::Down),
-        Reading::Swapped | Reading::Turned => None,
-    });
+    let green = main.and_then(Part::green);
     let confidence = main.filter(|_| green.is_some()).map_or(0.0, |part| part.grounds.confidence());
     MapVerdict { image: case.name().into(), green, confidence }
 }

@@ -35,6 +35,9 @@ impl<'a> Plan<'a> {
         if let Some(turn) = orientation.picture {
             return vec![Step::TurnPicture(turn)];
         }
+        if let Some(turn) = orientation.uvs {
+            return vec![Step::FromTurnedUvs(turn.way)];
+        }
         // What is not known follows the rest of the map, if most of that is.
         let has_majority = orientation.parts.iter().any(|part| !part.dissents);
         let turn = |part: &Option<&Part>| match part {

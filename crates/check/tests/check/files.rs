@@ -13,7 +13,7 @@ use tangentry_scene::Scene;
 use crate::images::{flipped, for_target};
 use crate::planting::faults::Fault;
 use crate::planting::{map, mean_degrees, normal_pass, with_map};
-use crate::{CRATE, faults, hills};
+use crate::{CRATE, faults, hill_heights, hills};
 
 const FLIPPED: [(Code, Severity); 1] = [(Code::GreenFlipped, Severity::Error)];
 
@@ -104,6 +104,43 @@ fn an_engine_that_flips_on_import_wants_directx() {
         assert!(!moved.after.fails() && image_at(&moved.files[0]) == hills());
         let in_place = fix_file(&path, &path, &for_target(engine), Overwrite { in_place: true, force: false }).unwrap();
         assert!(!in_place.after.fails() && image_at(&path) == flipped(hills(), Axis::Y));
+    }
+}
+
+#[test]
+fn a_height_map_beside_a_normal_map_tells_red_from_green() {
+    let (folder, options) = (tempfile::tempdir().unwrap(), for_target(Target::Godot));
+    write(&folder.path().join("wall_disp_1k.png"), &hill_heights()).unwrap();
+    let finding = |name: &str, axis| {
+        write(&folder.path().join(name), &flipped(hills(), axis)).unwrap();
+        let finding = check_path(&folder.path().join(name), &options).findings.remove(0);
+        (finding.code, finding.assumed.is_some())
+    };
+    assert_eq!(finding("wall_normal_1k.png", Axis::Y), (Code::GreenFlipped, false));
+    assert_eq!(finding("wall_normal_1k.png", Axis::X), (Code::RedFlipped, false));
+    assert_eq!(finding("door_normal_1k.png", Axis::X), (Code::GreenFlipped, true));
+    assert_eq!(finding("wall_nor_dx_1k.png", Axis::X), (Code::GreenFlipped, true));
+    let fixed = fix(&folder.path().join("wall_normal_1k.png"), &folder.path().join("fixed.png"), &options);
+    assert!(image_at(&fixed.files[0]) == hills());
+}
+
+#[test]
+fn published_heights_tell_red_from_green() {
+    let Some(corpus) = tangentry_testing::corpus() else { return };
+    let (folder, maps) = (tempfile::tempdir().unwrap(), corpus.join("normal-maps"));
+    for (normals, heights) in [
+        ("Bricks102_1K-JPG_NormalGL.jpg", "Bricks102_1K-JPG_Displacement.jpg"),
+        ("Metal053C_1K-JPG_NormalGL.jpg", "Metal053C_1K-JPG_Displacement.jpg"),
+        ("PavingStones138_1K-JPG_NormalGL.jpg", "PavingStones138_1K-JPG_Displacement.jpg"),
+        ("red_bricks_04_nor_gl_1k.jpg", "red_bricks_04_disp_1k.png"),
+    ] {
+        fs::copy(maps.join("displacement").join(heights), folder.path().join(heights)).unwrap();
+        for (axis, code) in [(Axis::X, Code::RedFlipped), (Axis::Y, Code::GreenFlipped)] {
+            let path = folder.path().join(normals).with_extension("png");
+            write(&path, &flipped(image_at(&maps.join(normals)), axis)).unwrap();
+            let report = check_path(&path, &for_target(Target::Gltf));
+            assert_eq!((report.findings[0].code, &report.findings[0].assumed), (code, &None), "{normals}");
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod batches;
 mod files;
 mod images;
+mod mixed;
 mod planted;
 mod planting;
 mod together;

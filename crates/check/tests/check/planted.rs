@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 use strum::VariantArray;
-use tangentry_check::{CheckOptions, Code, Severity, check_path, check_scene};
+use tangentry_check::{CheckOptions, Code, Severity, Turned, check_path, check_scene};
 use tangentry_maps::adjust::{Axis, flip, swap};
 use tangentry_maps::{Depth, Green, Image, Packing};
 use tangentry_scene::{Mesh, Object, Scene, Shape};
 
 use crate::planting::bakes::{Body, Recipe};
 use crate::planting::faults::{Fault, islands, plant_in_island, texels_of, unpadded};
-use crate::planting::{map, mean_degrees, normal_pass, repainted, with_map};
+use crate::planting::{map, mean_degrees, normal_pass, remeshed, repainted, with_map};
 use crate::{BALL, CRATE, assert_repaired, check, faults, hill_heights, hills};
 
 #[test]
@@ -62,6 +62,39 @@ fn every_fault_is_found_and_undone_or_called_unfixable() {
             assert_repaired(&planted, &[(code, finding.severity)], scene);
         }
     }
+}
+
+#[test]
+fn a_bake_turned_with_its_uvs_is_brought_to_the_new_tangents() {
+    let bent = Recipe { seed: 4, studs: 30, occlusion: true, ..Recipe::new(Body::SmoothCrate) }.bake();
+    let directx = |scene: &Scene| {
+        let mut scene = Fault::Green.plant(scene);
+        scene.materials[0].relief.as_mut().unwrap().green = Green::Down;
+        scene
+    };
+    for (fault, way) in [(Fault::TurnedLeft, Turned::Left), (Fault::TurnedRight, Turned::Right)] {
+        for planted in [fault.plant(&bent), directx(&fault.plant(&bent))] {
+            let report = check_scene(&planted, &CheckOptions { turned: Some(way), ..CheckOptions::default() });
+            let repaired = report.repaired(&planted).unwrap();
+            let degrees = mean_degrees(&normal_pass(&bent, 128), &normal_pass(&repaired, 128));
+            assert!(degrees < 1.0 && faults(&check(&repaired)).is_empty(), "{fault}: {degrees}");
+        }
+    }
+}
+
+#[test]
+fn a_turn_that_stacked_islands_keep_from_being_undone_is_repaired_only_on_request() {
+    let mut stacked = Recipe { seed: 4, studs: 30, ..Recipe::new(Body::SmoothCrate) }.bake();
+    let sheared = remeshed(&stacked, |mesh| {
+        mesh.positions.iter_mut().for_each(|[x, y, _]| *x += 4.0 + 0.2 * *y);
+        *mesh = mesh.with_tangents(0).unwrap();
+    });
+    stacked.objects.extend(sheared.objects);
+    let planted = Fault::TurnedRight.plant(&stacked);
+    let finding = &check(&planted).findings[0];
+    assert!(!finding.fixable && finding.advice.contains("With --turned right"), "{finding:?}");
+    let report = check_scene(&planted, &CheckOptions { turned: Some(Turned::Right), ..CheckOptions::default() });
+    assert!(report.findings[0].fixable && report.findings[0].assumed.as_ref().unwrap().contains("off will do"));
 }
 
 #[test]
@@ -150,7 +183,7 @@ fn hard_edges_inside_an_island_and_a_flat_background_are_warnings() {
     assert_repaired(&unpadded(&CRATE, [0.5, 0.5, 1.0]), &[(Code::ThinPadding, Severity::Warning)], &CRATE);
 }
 
-fn on_shape(shape: Shape, image: Image) -> Scene {
+pub fn on_shape(shape: Shape, image: Image) -> Scene {
     with_map(&Scene { objects: vec![Object::new(shape.mesh(), 0)], ..CRATE.clone() }, "map.png", image)
 }
 

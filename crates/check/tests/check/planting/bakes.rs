@@ -46,21 +46,9 @@ impl Recipe {
     }
 
     pub fn bake_onto(self, low: Mesh) -> Scene {
-        let scene = |mesh| Scene {
-            objects: vec![Object::new(mesh, 0)],
-            materials: vec![Material::default()],
-            ..Scene::default()
-        };
-        let (mut low, maps) = (scene(low), Vec::from_iter(self.occlusion.then_some(Map::Occlusion)));
-        let options = Options { size: [self.size; 2], samples: 4, maps, occlusion_rays: 16, ..Options::default() };
-        let baked = bake(&low, &scene(self.high()), &options).unwrap();
-        let texture =
-            |map, name| Some(Texture::from(ImageSource::from_pixels(name, baked.sheets[0].map(map)?.clone())));
-        low.materials[0].name = format!("{:?}", self.body);
-        low.materials[0].relief = texture(Map::Normal, "map.png").map(Into::into);
-        low.materials[0].occlusion_texture =
-            texture(Map::Occlusion, "occlusion.png").map(|texture| (texture, Channel::Red));
-        low
+        let mut scene = baked(low, self.high(), self.size, self.occlusion);
+        scene.materials[0].name = format!("{:?}", self.body);
+        scene
     }
 
     pub fn low(self) -> Mesh {
@@ -145,11 +133,22 @@ impl Recipe {
         mesh.with_crease_normals(180.0)
     }
 
-    /// A number from 0 to 1 that depends on the seed and on `index`.
     fn random(self, index: u32) -> f32 {
-        let mix = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x9E37_79B1);
-        (mix(mix(mix(self.seed) ^ index.wrapping_mul(0x85EB_CA6B))) >> 8) as f32 / (1 << 24) as f32
+        super::random(self.seed, index)
     }
+}
+
+/// The low mesh with a normal map of `size`, and an occlusion map if asked.
+pub fn baked(low: Mesh, high: Mesh, size: usize, occlusion: bool) -> Scene {
+    let scene =
+        |mesh| Scene { objects: vec![Object::new(mesh, 0)], materials: vec![Material::default()], ..Scene::default() };
+    let (mut low, maps) = (scene(low), Vec::from_iter(occlusion.then_some(Map::Occlusion)));
+    let options = Options { size: [size; 2], samples: 4, maps, occlusion_rays: 16, ..Options::default() };
+    let baked = bake(&low, &scene(high), &options).unwrap();
+    let texture = |map, name| Some(Texture::from(ImageSource::from_pixels(name, baked.sheets[0].map(map)?.clone())));
+    low.materials[0].relief = texture(Map::Normal, "map.png").map(Into::into);
+    low.materials[0].occlusion_texture = texture(Map::Occlusion, "occlusion.png").map(|it| (it, Channel::Red));
+    low
 }
 
 /// The point `steps` right and down on a face of `quads` by `quads`. Neighbouring faces agree to the bit.

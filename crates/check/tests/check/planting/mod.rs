@@ -13,6 +13,12 @@ use tangentry_maps::Image;
 use tangentry_render::{Renderer, Shot};
 use tangentry_scene::{Camera, ImageSource, Mesh, Pass, Relief, Scene};
 
+/// A number from 0 to 1 for each seed and index.
+pub fn random(seed: u32, index: u32) -> f32 {
+    let mix = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x9E37_79B1);
+    (mix(mix(mix(seed) ^ index.wrapping_mul(0x85EB_CA6B))) >> 8) as f32 / (1 << 24) as f32
+}
+
 /// The relief of a scene's first material.
 pub fn relief(scene: &Scene) -> &Relief {
     scene.materials[0].relief.as_ref().expect("the asset has a normal map")
