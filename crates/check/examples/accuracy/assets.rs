@@ -6,8 +6,10 @@ use std::sync::Arc;
 use tangentry_formats::{NormalMapOverride, ReadOptions, read_model};
 use tangentry_scene::{Material, Relief, ReliefKind, Scene};
 
-use crate::planting::bakes::{Body, Recipe};
-use crate::planting::remeshed;
+use crate::images::degraded;
+use crate::planting::bakes::{self, Body, Recipe};
+use crate::planting::{map, remeshed, with_map};
+use crate::sculpts::sculpted;
 
 pub type Asset = (String, Scene);
 
@@ -49,6 +51,33 @@ pub fn held_out(corpus: &Path) -> Vec<Asset> {
         Recipe { body: Body::Barrel, seed: 8, size: 512, studs: 250, occlusion: false },
     ];
     models.iter().flat_map(|(model, map)| by_map(corpus, model, *map)).chain(recipes.map(baked)).collect()
+}
+
+/// Bakes that were first measured once every rule was settled. The first are on corpus meshes, some saved as JPEG.
+pub fn fresh(corpus: &Path) -> Vec<Asset> {
+    let models = [
+        ("SkinnedFox/Fox.glb", 1024, 0.03, None),
+        ("ObjCrab/crab.obj", 1024, 0.02, Some(90)),
+        ("DracoAxe/model.gltf", 512, 0.02, None),
+        ("painted_wooden_stool/painted_wooden_stool_1k.gltf", 768, 0.04, Some(95)),
+        ("plastic_monobloc_chair_01/plastic_monobloc_chair_01_1k.gltf", 1024, 0.03, None),
+        ("sofa_03/sofa_03_1k.gltf", 1024, 0.02, Some(85)),
+    ];
+    let sculpt = |(seed, (model, size, detail, quality)): (u32, (&str, _, _, Option<u8>))| {
+        let whole = read_model(&corpus.join("models").join(model), &ReadOptions::default()).unwrap().scene;
+        let largest = whole.objects.iter().map(|object| &object.mesh).max_by_key(|mesh| mesh.indices.len()).unwrap();
+        let low = largest.with_tangents(0).unwrap();
+        let scene = bakes::baked(low.clone(), sculpted(&low, seed, detail), size, seed % 3 == 0);
+        let saved = quality.map(|quality| with_map(&scene, "map.png", degraded(&map(&scene), 1, quality)));
+        (format!("Sculpted {model}"), saved.unwrap_or(scene))
+    };
+    let recipes = [
+        Recipe { body: Body::Crate, seed: 21, size: 700, studs: 12, occlusion: false },
+        Recipe { body: Body::SmoothCrate, seed: 22, size: 512, studs: 60, occlusion: true },
+        Recipe { body: Body::Ball, seed: 23, size: 900, studs: 120, occlusion: true },
+        Recipe { body: Body::Barrel, seed: 24, size: 640, studs: 100, occlusion: false },
+    ];
+    (30..).zip(models).map(sculpt).chain(recipes.map(baked)).collect()
 }
 
 fn baked(recipe: Recipe) -> Asset {

@@ -8,14 +8,16 @@ use tangentry_maps::adjust::{Axis, flip};
 use tangentry_maps::{Green, Image, Packing, Sampling, decode, read, resize};
 
 /// The name of a row, what the sides are divided by, and the JPEG quality.
-const COPIES: [(&str, usize, Option<u8>); 4] = [
+const COPIES: [(&str, usize, Option<u8>); 5] = [
     ("As published", 1, None),
     ("Half size, JPEG 85", 2, Some(85)),
-    ("Quarter size, JPEG 85", 4, Some(85)),
+    ("Half size, JPEG 75", 2, Some(75)),
     ("Half size, JPEG 60", 2, Some(60)),
+    ("Quarter size, JPEG 85", 4, Some(85)),
 ];
 
-pub fn measure(corpus: &Path, is_verbose: bool) {
+/// Each labelled map as it is and with green flipped, with its name and convention.
+pub fn published(corpus: &Path) -> Vec<(String, Image, Green)> {
     let labels = std::fs::read_to_string(corpus.join("normal-maps/labels.tsv")).unwrap();
     let mut maps = Vec::new();
     for line in labels.lines().skip(1).filter(|line| !line.contains("DOUBTFUL")) {
@@ -23,9 +25,14 @@ pub fn measure(corpus: &Path, is_verbose: bool) {
         let map = read(&corpus.join("normal-maps").join(name), &Limits::default()).unwrap();
         let mut flipped = map.clone();
         flip(&mut flipped, Packing::Rgb, Axis::Y);
-        let greens = if label == "GL" { [Green::Up, Green::Down] } else { [Green::Down, Green::Up] };
-        maps.extend([(name, map, greens[0]), (name, flipped, greens[1])]);
+        let green = if label == "GL" { Green::Up } else { Green::Down };
+        maps.extend([(name.into(), map, green), (name.into(), flipped, green.opposite())]);
     }
+    maps
+}
+
+pub fn measure(corpus: &Path, is_verbose: bool) {
+    let maps = published(corpus);
     println!("| Copies | Maps | Left flat | With a verdict | Right | Errors |\n|---|--:|--:|--:|--:|--:|");
     for (row, divisor, quality) in COPIES {
         let (mut flat, mut verdicts, mut right, mut errors) = (0, 0, 0, 0);
@@ -53,7 +60,7 @@ fn is_flat(map: &Image) -> bool {
 }
 
 /// Shrunk as colour and saved with its colour at half resolution, as an image editor would.
-fn degraded(map: &Image, divisor: usize, quality: u8) -> Image {
+pub fn degraded(map: &Image, divisor: usize, quality: u8) -> Image {
     let small = resize(map, None, [map.width / divisor, map.height / divisor], Sampling::default());
     let (small, mut bytes) = (small.to_layout(3, tangentry_maps::Depth::U8), Vec::new());
     let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use tangentry_check::{CheckOptions, Code, Report, Severity, check_path, check_scene, fix_file};
 use tangentry_formats::{ReadOptions, read_model, write_scene};
 use tangentry_io::Overwrite;
-use tangentry_scene::Scene;
+use tangentry_scene::{Material, Scene};
 use tangentry_testing::degrees_between;
 
 use crate::assets::Asset;
@@ -54,7 +54,9 @@ pub fn measure(title: &str, assets: &[Asset], only: &[String], is_verbose: bool)
         let subject = Subject { name, scene, own, original };
         for (order, &fault) in Fault::VARIANTS.iter().enumerate().filter(|(_, fault)| is_chosen(&fault.to_string())) {
             if relief >= VISIBLE && (fault != Fault::NoPadding || coverage(scene).contains(&false)) {
-                bench.try_fault((order, fault.to_string()), &subject, fault);
+                let is_open = fault == Fault::Red && !seams_show_sign(scene, &subject.original);
+                let row = if is_open { "red, where seams cannot decide".into() } else { fault.to_string() };
+                bench.try_fault((order, row), &subject, fault);
             }
         }
         for (row, is_turned) in [("one-island-flipped", false), ("one-island-turned", true)] {
@@ -185,6 +187,22 @@ impl Bench<'_> {
             );
         }
     }
+}
+
+/// Whether the renders show that seams can tell red from green: hard edges must look rounder as the map is than
+/// with both flipped. At a smooth edge, both sides lean alike either way.
+fn seams_show_sign(scene: &Scene, original: &[Vec3]) -> bool {
+    let negated = normal_pass(&Fault::Red.plant(&Fault::Green.plant(scene)), SIDE);
+    let bare = normal_pass(
+        &Scene { materials: vec![Material { relief: None, ..scene.materials[0].clone() }], ..scene.clone() },
+        SIDE,
+    );
+    let step = |pass: &[Vec3], [a, b]: [usize; 2]| degrees_between(pass[a], pass[b]);
+    let pairs = (0..original.len() - SIDE).flat_map(|at| [[at, at + 1], [at, at + SIDE]]);
+    let hard = pairs.filter(|&pair| pair.iter().all(|&at| bare[at] != Vec3::ZERO) && step(&bare, pair) > 25.0);
+    let steps: Vec<_> = hard.map(|pair| [step(original, pair), step(&negated, pair)]).collect();
+    let closed = |way: usize| steps.iter().filter(|both| both[1 - way] > 2.0 * both[way] + 8.0).count();
+    closed(0) >= 20.max(3 * closed(1))
 }
 
 /// The mean angle between the texels of two scenes' maps, over the `chosen` ones.
