@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use exr::block::UncompressedBlock;
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock};
 use exr::block::lines::LineRef;
 use exr::block::writer::ChunksWriter;
 use exr::meta::BlockDescription;
@@ -10,6 +11,7 @@ use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
 use exr::meta::header::Header;
 use exr::prelude::{Compression, Text, f16};
 use rayon::prelude::*;
+use sirocco::deflate::Level;
 use tangentry_io::Limits;
 
 use super::{Fault, Sink, TRUNCATED, check_size, invalid};
@@ -17,6 +19,8 @@ use crate::{Depth, Image};
 
 /// Blocks that are held in memory at once.
 const WAVE: usize = 32;
+/// The lines in a block of ZIP compression.
+const ZIP_LINES: usize = 16;
 
 pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
     let reader = exr::block::read(Cursor::new(bytes), false)?;
@@ -89,22 +93,34 @@ pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> exr::error::UnitResu
         LineOrder::Increasing,
     );
     header.own_attributes.layer_name = None;
-    let values = image.floats();
-    exr::block::write(file, std::iter::once(header).collect(), true, |meta, writer| {
-        let compress = |&(_, index): &(usize, _)| {
-            let block = UncompressedBlock::from_lines(&meta.headers[0].channels, index, |line| {
-                let at = line.location;
-                let start = (at.position.1 * image.width + 1) * image.channels - 1 - at.channel;
-                let sources = values[start..].iter().step_by(image.channels);
-                line.value.as_chunks_mut().0.iter_mut().zip(sources).for_each(|(to, from)| *to = from.to_ne_bytes());
-            });
-            block.compress_to_chunk(&meta.headers)
-        };
-        for wave in meta.enumerate_ordered_header_block_indices().collect::<Vec<_>>().chunks(WAVE) {
-            for (&(position, _), chunk) in wave.iter().zip(wave.par_iter().map(compress).collect::<Vec<_>>()) {
-                writer.write_chunk(position, chunk?)?;
+    exr::block::write(file, std::iter::once(header).collect(), true, |_, writer| {
+        let length = ZIP_LINES * image.width * image.channels;
+        for (wave, values) in image.floats().chunks(WAVE * length).enumerate() {
+            let blocks: Vec<_> = values.par_chunks(length).map(|lines| zipped(lines, image)).collect();
+            for (index, compressed_pixels_le) in (wave * WAVE..).zip(blocks) {
+                let block = CompressedScanLineBlock { y_coordinate: (index * ZIP_LINES) as i32, compressed_pixels_le };
+                writer
+                    .write_chunk(index, Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) })?;
             }
         }
         Ok(())
     })
+}
+
+/// Some lines of `image` as a ZIP block: the even bytes and then the odd, each less the one before, deflated. The
+/// `exr` crate does the same with a much slower compressor.
+fn zipped(lines: &[f32], image: &Image) -> Vec<u8> {
+    let mut plain = Vec::with_capacity(lines.len());
+    for line in lines.chunks(image.width * image.channels) {
+        for channel in (0..image.channels).rev() {
+            plain.extend(line[channel..].iter().step_by(image.channels).map(|value| value.to_le_bytes()));
+        }
+    }
+    let pairs = plain.as_flattened().as_chunks::<2>().0;
+    let parted: Vec<_> = pairs.iter().map(|pair| pair[0]).chain(pairs.iter().map(|pair| pair[1])).collect();
+    let steps = parted[1..].iter().zip(&parted).map(|(byte, &before)| byte.wrapping_sub(before) ^ 0x80);
+    let steps: Vec<_> = std::iter::once(parted[0]).chain(steps).collect();
+    let deflated = sirocco::compress(sirocco::Format::Zlib, Level::new(4), &steps);
+    // A reader takes a block that is no smaller for one that is not compressed.
+    if deflated.len() < steps.len() { deflated } else { plain.into_flattened() }
 }
