@@ -70,7 +70,8 @@ pub(crate) fn unshadowed<F: Number, C: Context<F>>(
         // Lifted off the surface by the filter's reach, the point cannot be shadowed by its own plane.
         let lift = light.shadow_texel() * light.clip_from_world().w(position) * 2.2;
         let ([u, v], depth, _) = project::<F, C>(light, geometry_normal.scale_add(lift, position));
-        let half = light.shadow_step() * 0.5;
+        // A ground may reach beyond the far end of the map, where an empty texel must still light it.
+        let (depth, half) = (depth.max(depth.constant(0.0)), light.shadow_step() * 0.5);
         let upper =
             context.shadow(light, [u - half, v - half], depth) + context.shadow(light, [u + half, v - half], depth);
         let lower =

@@ -4,8 +4,9 @@ use glam::{Mat3, Mat4, Vec3};
 use tangentry_scene::{Camera, Falloff, Light, LightKind, Pass, Projection, Projector, ProjectorMode, Wrap};
 use tangentry_shading::uniforms;
 
+use super::ground::Ground;
 use super::material::{color_curve, usable};
-use super::{Binding, Planner};
+use super::{Binding, Draw, Planner};
 use crate::assets::{Assets, Usage};
 use crate::lens::{Lens, orientation};
 use crate::texture::Curve;
@@ -27,8 +28,8 @@ fn key_light_of(world_from_view: Mat3) -> Light {
 pub(super) struct Lighting {
     pub ambient: Vec3,
     pub pastes: bool,
-    /// The view of each shadow map.
-    pub shadows: Vec<Mat4>,
+    /// The view of each shadow map, and an object that is left out of it.
+    pub shadows: Vec<(Mat4, Option<usize>)>,
     pub shadow_side: usize,
     origin: Vec3,
 }
@@ -41,11 +42,11 @@ impl Lighting {
             (light.shadows, light.shadow_index) = (true.into(), self.shadows.len() as f32);
             light.shadow_step = 1.0 / self.shadow_side as f32;
             light.shadow_texel = 2.0 * lens.half_extent().max_element() * light.shadow_step;
-            self.shadows.push(clip_from_world);
+            self.shadows.push((clip_from_world, None));
         }
     }
 
-    fn light(&mut self, light: &Light, bounds: Bounds) -> uniforms::Light {
+    fn light(&mut self, light: &Light, bounds: Bounds, draws: &[Draw], eye: Vec3) -> uniforms::Light {
         self.ambient += light.ambient;
         let mut uniforms = uniforms::Light {
             positional: true.into(),
@@ -58,7 +59,12 @@ impl Lighting {
             LightKind::Point { position } => uniforms.position = position - self.origin,
             LightKind::Directional { direction } => {
                 (uniforms.position, uniforms.positional) = (-direction.normalize_or(Vec3::NEG_Y), false.into());
+                let ground = light.shadows.then(|| Ground::of(draws, eye, direction)).flatten();
+                let bounds = ground.map_or(bounds, |ground| ground.others);
                 self.look_through(&mut uniforms, around(bounds, direction), bounds, light.shadows);
+                if let Some((ground, (_, left_out))) = ground.zip(self.shadows.last_mut()) {
+                    *left_out = Some(ground.object);
+                }
             }
             LightKind::Spot { position, direction, inner_angle, outer_angle } => {
                 let [inner, outer] = [inner_angle, outer_angle].map(|degrees| degrees.to_radians().cos());
@@ -118,8 +124,8 @@ impl Planner<'_> {
             return Ok(lighting);
         }
         let key = [key_light_of(self.lens.world_from_view)];
-        self.plan.lights =
-            scene.lights.as_deref().unwrap_or(&key).iter().map(|light| lighting.light(light, bounds)).collect();
+        let lights = scene.lights.as_deref().unwrap_or(&key).iter();
+        self.plan.lights = lights.map(|light| lighting.light(light, bounds, &self.plan.draws, self.lens.eye)).collect();
 
         let usage = Usage { curve: color_curve(&scene.settings, Curve::Color), wrap: [Wrap::Clamp; 2], relief: None };
         let slides: Vec<_> = scene.projectors.iter().map(|projector| (&projector.slide.image, usage)).collect();

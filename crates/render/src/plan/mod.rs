@@ -4,6 +4,7 @@
 //! the scene's own origin thus keeps its precision.
 
 mod draws;
+mod ground;
 mod lights;
 mod material;
 mod overlays;

@@ -33,7 +33,8 @@ fn output(pass: scene::Pass) -> Output {
 impl Planner<'_> {
     pub(super) fn add_passes(&mut self, lighting: &Lighting, bounds: Bounds) {
         let picture = self.picture(lighting, bounds);
-        let shadows = lighting.shadows.iter().map(|&view| self.shadow(view, lighting.shadow_side));
+        let shadows =
+            lighting.shadows.iter().map(|&(view, left_out)| self.shadow(view, left_out, lighting.shadow_side));
         let mirrors = picture.draws.iter().map(|&draw| &self.plan.draws[draw]).filter(|draw| draw.probe.is_some());
         let faces = mirrors.flat_map(|mirror| (0..6).map(move |face| (mirror, face)));
         let faces = faces.map(|(mirror, face)| self.probe_face(mirror, face, lighting, bounds));
@@ -114,10 +115,14 @@ impl Planner<'_> {
         }
     }
 
-    fn shadow(&self, clip_from_world: Mat4, side: usize) -> Pass {
+    fn shadow(&self, clip_from_world: Mat4, left_out: Option<usize>, side: usize) -> Pass {
         // Only masked surfaces are shaded here, and only for their alpha.
         let view = View { output: output(scene::Pass::Color), ..View::default() };
-        let casts = |draw: &Draw| draw.object.is_some() && self.plan.materials[draw.material].layer != Layer::Blended;
+        let casts = |draw: &Draw| {
+            draw.object.is_some()
+                && draw.object != left_out
+                && self.plan.materials[draw.material].layer != Layer::Blended
+        };
         self.pass(Target::Shadow, [side; 2], view, clip_from_world, casts)
     }
 

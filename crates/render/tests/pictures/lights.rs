@@ -232,3 +232,25 @@ fn exposure_comes_before_khronos_pbr_neutral() {
         }
     });
 }
+
+#[test]
+fn a_vast_ground_keeps_a_shadow_sharp_and_is_lit_elsewhere() {
+    let sun = Light { shadows: true, ..LightKind::Directional { direction: Vec3::new(-1.0, 0.0, -1.0) }.into() };
+    let slab = Mat4::from_scale(Vec3::splat(2000.0)) * Mat4::from_scale(Vec3::new(1.0, 1.0, 1e-4));
+    let sunk = Mat4::from_translation(Vec3::NEG_Z * Shape::Cube.mesh().positions[0][2].abs() * 0.2);
+    everywhere(|renderer| {
+        for ground in [placed(quad(), 0, slab), placed(Shape::Cube.mesh(), 0, sunk * slab)] {
+            for distance in [2.0, 50.0] {
+                let mut scene = lit(matte(), Shading::Lambert, vec![sun.clone()]);
+                let blocker =
+                    Mat4::from_translation(Vec3::new(distance, 0.0, distance)) * Mat4::from_scale(Vec3::splat(0.5));
+                scene.objects = vec![ground.clone(), placed(quad(), 0, blocker)];
+                let picture = floats(renderer, &scene, 8);
+                for [x, y] in pixels(&picture) {
+                    let shadowed = (2..6).contains(&x) && (2..6).contains(&y);
+                    assert!((rgb(&picture, x, y).x - if shadowed { 0.0 } else { 0.707 }).abs() < 0.02, "at {x}, {y}");
+                }
+            }
+        }
+    });
+}
