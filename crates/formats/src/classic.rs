@@ -5,14 +5,16 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec4};
 use tangentry_scene::{Alpha, Channel, Material, Mesh, Texture};
 
+use crate::reader::Reader;
+
 /// What every material starts as.
 pub(crate) fn plain_material() -> Material {
     Material { double_sided: true, ..Material::default() }
 }
 
-/// The material of a surface that has none: grey, unless that would darken the file's vertex colours.
-pub(crate) fn bare_material(has_vertex_colors: bool) -> Material {
-    Material { color: if has_vertex_colors { Vec4::ONE } else { Material::BARE_COLOR }, ..plain_material() }
+/// The material of a surface that has none. It is white where a colour would darken the file's vertex colours.
+pub(crate) fn bare_material(reader: &Reader, has_vertex_colors: bool) -> Material {
+    Material { color: if has_vertex_colors { Vec4::ONE } else { reader.bare_color }, ..plain_material() }
 }
 
 /// The roughness for a Phong exponent from 0 to 1000, by the inverse of the rule that Blender exports with.

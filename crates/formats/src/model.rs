@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use glam::Vec4;
 use tangentry_io::{Outputs, Staged, is_lfs_pointer};
 use tangentry_maps::Green;
-use tangentry_scene::ImageSource;
+use tangentry_scene::{ImageSource, Material};
 
 use crate::output::Output;
 use crate::pictures::with_green_flipped;
@@ -47,8 +48,14 @@ pub struct Model {
 impl Model {
     /// Reads a glTF, GLB, OBJ, FBX, PLY or STL file.
     pub fn open(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
+        Self::open_with_bare_color(path, options, Material::BARE_COLOR)
+    }
+
+    /// The same, given the colour of the surfaces that have no material.
+    pub(crate) fn open_with_bare_color(path: &Path, options: &ReadOptions, color: Vec4) -> Result<Self, Error> {
         let (format, bytes) = format_and_bytes(path)?;
         let mut reader = Reader::new(path, options)?;
+        reader.bare_color = color;
         let mut source = Source::Other;
         let scene = match format {
             Format::Gltf | Format::Glb => gltf::Document::new(bytes, &mut reader).and_then(|document| {

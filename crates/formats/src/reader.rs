@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use glam::Vec4;
 use tangentry_io::Limits;
-use tangentry_scene::{ImageSource, Relief, Scene};
+use tangentry_scene::{ImageSource, Material, Relief, Scene};
 
 use crate::edits::with_normal_map;
 use crate::links::{Finder, Kind, Link, folder_of};
@@ -26,6 +27,8 @@ pub(crate) struct Reader<'a> {
     files: Vec<PathBuf>,
     /// Whether the file has animation, skins or morph targets, of which a scene holds one pose.
     pub has_motion: bool,
+    /// The colour of a surface that has no material.
+    pub bare_color: Vec4,
     non_finite_triangles: usize,
 }
 
@@ -51,6 +54,7 @@ impl<'a> Reader<'a> {
             warned: HashSet::new(),
             files: vec![path.into()],
             has_motion: false,
+            bare_color: Material::BARE_COLOR,
             non_finite_triangles: 0,
         })
     }

@@ -37,7 +37,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
     };
     let meshes = Polygons { mesh, ..Polygons::default() }.into_meshes(reader)?;
     let objects = meshes.into_iter().map(|(_, mesh)| Object::new(mesh, 0)).collect();
-    Ok(Scene { objects, materials: vec![bare_material(false)], ..Scene::default() })
+    Ok(Scene { objects, materials: vec![bare_material(reader, false)], ..Scene::default() })
 }
 
 /// A binary header ends in a count whose top byte, below 150 million triangles, is a control character.

@@ -14,7 +14,7 @@ pub(crate) use defects::Defect;
 pub(crate) use footprint::Footprint;
 pub(crate) use hints::{Hint, facet_hints, shade_hints};
 pub(crate) use layout::Layout;
-pub(crate) use probes::{Probe, grid, probes};
+pub(crate) use probes::{Probe, probes, scattered_points};
 pub(crate) use seams::{Crossing, Side, crossings, edge_sides};
 pub(crate) use sheet::{Basis, Sheet, Spot};
 pub(crate) use texels::Texels;

@@ -44,7 +44,7 @@ pub(crate) fn probes(sheets: &[Sheet]) -> Vec<Probe<'_>> {
 }
 
 /// Points spread over the whole of a map, in texels.
-pub(crate) fn grid(texels: Texels) -> impl Iterator<Item = Vec2> + use<> {
+pub(crate) fn scattered_points(texels: Texels) -> impl Iterator<Item = Vec2> + use<> {
     let size = Vec2::from(texels.size().map(|side| side as f32));
     (0..MOST_PROBES).map(move |index| Vec2::from(scattered(index)) * size)
 }

@@ -29,13 +29,6 @@ impl Texels<'_> {
 
 /// The index, row by row, of the texel that holds a point given in texels from the top left.
 pub(super) fn index_at(point: Vec2, size: [usize; 2], wrap: [Wrap; 2]) -> usize {
-    let [x, y] = [0, 1].map(|axis| {
-        let edge = match wrap[axis] {
-            Wrap::Repeat => Edge::Wrap,
-            Wrap::Clamp => Edge::Clamp,
-            Wrap::Mirror => Edge::Mirror,
-        };
-        edge.index(point[axis].floor() as isize, size[axis])
-    });
+    let [x, y] = [0, 1].map(|axis| Edge::from(wrap[axis]).index(point[axis].floor() as isize, size[axis]));
     y * size[0] + x
 }

@@ -9,7 +9,7 @@ use tangentry_scene::{Channel, Texture, Wrap};
 use crate::axes::Axes;
 use crate::case::Case;
 use crate::inspect::gathered;
-use crate::mesh::{Crossing, Hint, Probe, Side, Texels, Votes, crossings, facet_hints, grid, shade_hints};
+use crate::mesh::{Crossing, Hint, Probe, Side, Texels, Votes, crossings, facet_hints, scattered_points, shade_hints};
 
 /// The sine of the least lean, on either side, at which a point of a seam can tell hypotheses apart.
 const LEAST_LEAN: f32 = 0.05;
@@ -213,7 +213,8 @@ impl<'a> Witnesses<'a> {
 
     fn gather_companion(&self) -> Vec<Vec<Hint>> {
         let pixels = self.case.companion();
-        let hints = |pixels| shade_hints(grid(self.texels), [Wrap::Clamp; 2], self.texels, pixels, Channel::Red);
+        let hints =
+            |pixels| shade_hints(scattered_points(self.texels), [Wrap::Clamp; 2], self.texels, pixels, Channel::Red);
         filed(self.case, pixels.as_ref().map(hints).unwrap_or_default())
     }
 }

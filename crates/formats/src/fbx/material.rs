@@ -29,8 +29,10 @@ impl Materials {
         let colored = mesh.vertex_color.exists;
         *self.indices.entry(source.map(|source| source.element.typed_id).ok_or(colored)).or_insert_with(|| {
             let (index, embedded) = (self.list.len(), &mut self.embedded);
-            let convert = |source| Converter { source, index, mesh, embedded, reader }.material();
-            self.list.push(source.map_or_else(|| bare_material(colored), convert));
+            self.list.push(match source {
+                Some(source) => Converter { source, index, mesh, embedded, reader }.material(),
+                None => bare_material(reader, colored),
+            });
             index
         })
     }

@@ -36,7 +36,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<(Scene, Vec<L
     reader.check_size(faces.parts.keys.len() as u64, triangles)?;
     linearize(&mut vertices.colors);
     let batches = faces.take_polygons(&vertices);
-    let bare = bare_material(!vertices.colors.is_empty());
+    let bare = bare_material(reader, !vertices.colors.is_empty());
     drop(vertices);
     let mut meshes = Vec::new();
     for polygons in batches {

@@ -31,7 +31,7 @@ pub(crate) fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault>
     let strips = header.elements[faces].name == "tristrips";
     let mut polygons = polygons(std::mem::take(&mut tables[vertices]), std::mem::take(&mut tables[faces]), strips)?;
     reader.check_size(1, triangle_count(&polygons.sizes))?;
-    let bare = bare_material(!polygons.mesh.colors.is_empty());
+    let bare = bare_material(reader, !polygons.mesh.colors.is_empty());
     let textured = |(material, reference): (usize, &String)| {
         let user = TextureUse { material, material_name: String::new(), slot: Slot::Color };
         let image = reader.linked_image(reader.folder(), reference, user);

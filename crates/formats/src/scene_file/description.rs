@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use glam::Vec4;
 use tangentry_scene::{Environment, ImageData, Material, Scene, Settings, Shape};
 use toml::Value;
 
@@ -50,6 +51,10 @@ impl Description {
     pub(crate) fn of_model(path: &Path, options: &ReadOptions, scene: &Scene) -> Self {
         let mut originals = scene.materials.clone();
         for material in &mut originals {
+            // The grey of a surface without a material is not the model's own, so no colour can be left unsaid.
+            if material.color == Material::BARE_COLOR {
+                material.color = Vec4::new(-1.0, -1.0, -1.0, 1.0);
+            }
             // A map from the options is not the model's own, so it has to be saved.
             material.relief.take_if(|relief| {
                 let is_given = |file| options.normal_maps.iter().any(|map| same_file(&map.image, file));

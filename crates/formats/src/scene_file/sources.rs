@@ -12,7 +12,7 @@ use super::item::{Item, Read, suggest};
 use crate::demos::{self, Generated};
 use crate::links::{Kind, Link};
 use crate::reader::Reader;
-use crate::{ReadOptions, Slot, TextureUse, read_model};
+use crate::{Model, ReadOptions, Slot, TextureUse};
 
 /// A model's file, and the folders in which its dead texture links are sought.
 pub type ModelFile = (PathBuf, Vec<PathBuf>);
@@ -108,7 +108,9 @@ impl<'a> Sources<'a> {
         let mut reader = self.reader.borrow_mut();
         let options =
             ReadOptions { texture_folders: file.1.clone(), normal_maps: Vec::new(), ..reader.options.clone() };
-        let loaded = read_model(&file.0, &options).map_err(|error| item.mistake(error))?;
+        // Here a surface without a material is white, as a shape is, so that a texture can be laid on it as it is.
+        let model = Model::open_with_bare_color(&file.0, &options, glam::Vec4::ONE);
+        let loaded = model.map_err(|error| item.mistake(error))?.loaded;
         loaded.files.iter().for_each(|file| reader.refer_to(file));
         loaded.warnings.into_iter().for_each(|warning| reader.warn(warning));
         Ok(self.models.borrow_mut().entry(file.clone()).or_insert(Rc::new(loaded.scene)).clone())

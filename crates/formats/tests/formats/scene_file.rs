@@ -181,6 +181,17 @@ fn every_kind_of_input_is_saved_with_its_edits() {
 }
 
 #[test]
+fn a_model_without_a_material_is_white_in_a_scene_file_and_keeps_its_grey_when_saved_as_one() {
+    let folder = workshop();
+    std::fs::write(folder.path().join("bare.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n").unwrap();
+    let placed = open_text(&folder, "version = 1\n[[objects]]\nmodel = \"bare.obj\"\n").unwrap().scene;
+    assert_eq!(placed.materials[placed.objects[0].material].color.to_array(), [1.0; 4]);
+    let alone = open(&folder.path().join("bare.obj"), &ReadOptions::default()).unwrap();
+    assert_eq!(alone.scene.materials[0].color.x, 0.5);
+    assert_survives_saving(&alone, &folder.path().join("saved.toml"));
+}
+
+#[test]
 fn saving_spares_the_inputs() {
     let folder = workshop();
     let opened = open_text(&folder, EVERYTHING).unwrap();
