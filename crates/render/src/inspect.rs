@@ -52,7 +52,7 @@ impl Renderer {
         scene.objects = vec![Object { mesh: Arc::new(mesh), ..scene.objects[object].clone() }];
         let mut value = |pass| {
             let plan = self.plan_pixel(&mut scene, shot, pixel, pass)?;
-            Ok::<_, Error>(Vec3::from_slice(&cpu::run(&plan, self.level).pixel(0, 0)))
+            Ok::<_, Error>(Vec3::from_slice(&cpu::run(&plan, self.level, None).pixel(0, 0)))
         };
         Ok(Some(Inspection {
             object,

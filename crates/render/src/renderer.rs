@@ -1,6 +1,7 @@
 //! The entry point.
 
 use tangentry_lanes::Level;
+use tangentry_maps::Image;
 use tangentry_scene::Scene;
 
 use crate::assets::Assets;
@@ -68,6 +69,7 @@ pub struct Renderer {
     pub(crate) assets: Assets,
     pub(crate) level: Level,
     pub(crate) gpu: Option<Gpu>,
+    spare: Option<Image>,
 }
 
 impl Renderer {
@@ -107,7 +109,12 @@ impl Renderer {
             }
             None => {}
         }
-        Ok(Picture { image: cpu::run(&plan, self.level), warnings: plan.warnings })
+        Ok(Picture { image: cpu::run(&plan, self.level, self.spare.take()), warnings: plan.warnings })
+    }
+
+    /// Hands back a picture that is no longer needed, so that the CPU can draw the next one into its memory.
+    pub fn recycle(&mut self, image: Image) {
+        self.spare = Some(image);
     }
 
     /// Draws one picture and waits for it, but does not read it back from a GPU: for timing.

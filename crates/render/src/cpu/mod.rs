@@ -45,7 +45,8 @@ struct Job<'a> {
     drawn: &'a Drawn,
 }
 
-pub(crate) fn run(plan: &Plan, level: Level) -> Image {
+/// Draws the plan, into `spare` if that fits.
+pub(crate) fn run(plan: &Plan, level: Level, spare: Option<Image>) -> Image {
     let words = |pass: &Pass, drawn: &Drawn| {
         let mut words = vec![0_u32; pass.size[0] * pass.size[1]];
         Job { plan, pass, drawn }.draw(bytemuck::cast_slice_mut(&mut words), level);
@@ -65,7 +66,9 @@ pub(crate) fn run(plan: &Plan, level: Level) -> Image {
 
     let pass = plan.picture();
     let depth = if pass.target == Target::Picture(Encoding::Float) { Depth::F32 } else { Depth::U8 };
-    let mut image = Image::new(pass.size[0], pass.size[1], 4, depth);
+    let spare =
+        spare.filter(|image| ([image.width, image.height], image.channels, image.depth()) == (pass.size, 4, depth));
+    let mut image = spare.unwrap_or_else(|| Image::new(pass.size[0], pass.size[1], 4, depth));
     Job { plan, pass, drawn: &drawn }.draw(image.bytes_mut(), level);
     image
 }

@@ -99,3 +99,14 @@ fn a_debug_build_shades_on_stacks_of_its_own() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(48 << 10).build().unwrap();
     assert_eq!(pool.install(|| middle(&mut renderer, &scene)), Vec3::ONE);
 }
+
+#[test]
+fn a_recycled_picture_lends_its_memory_and_leaves_no_trace() {
+    let (mut renderer, shot) = (Renderer::default(), Shot::new(70, 50));
+    let [full, sparse] = ["demo:gallery", "demo:prism"].map(|name| open(name.as_ref()));
+    let (fresh, old) = (shoot(&mut renderer, &sparse, shot), shoot(&mut renderer, &full, shot));
+    let address = old.bytes().as_ptr();
+    renderer.recycle(old);
+    let again = shoot(&mut renderer, &sparse, shot);
+    assert!(again == fresh && again.bytes().as_ptr() == address);
+}
