@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tangentry_io::identity;
 
-use crate::listing::{Listing, list};
+use crate::listing::{Listing, list, list_tree};
 
 /// The kind of file that a reference is expected to lead to. It leads to no other, so that a model cannot get
 /// the bytes of a private file copied into an output.
@@ -67,8 +67,8 @@ pub(crate) struct Finder {
     folder: PathBuf,
     texture_folders: Vec<PathBuf>,
     listings: HashMap<PathBuf, Listing>,
-    /// The first file of each name below the texture folders, by that name in lower case.
-    below: Option<HashMap<String, PathBuf>>,
+    /// The tree of each texture folder, once it has been needed.
+    below: Option<Vec<Listing>>,
 }
 
 impl Finder {
@@ -109,8 +109,9 @@ impl Finder {
         let fits = |path: &PathBuf| path.is_file() && kind.accepts(path);
         let near = self.folders().iter().find_map(|folder| self.follow(folder, Path::new(name)).filter(fits));
         near.or_else(|| {
-            let files = self.texture_folders.iter().flat_map(|folder| tangentry_io::files_under(folder).flatten());
-            self.below.get_or_insert_with(|| by_lower_name(files)).get(&name.to_lowercase()).cloned().filter(fits)
+            let trees = self.below.get_or_insert_with(|| self.texture_folders.iter().map(|it| list_tree(it)).collect());
+            let mut trees = self.texture_folders.iter().zip(&*trees);
+            trees.find_map(|(folder, tree)| Some(folder.join(tree.get(&name.to_lowercase())?))).filter(fits)
         })
     }
 
@@ -125,15 +126,6 @@ impl Finder {
             _ => Some(folder.join(component)),
         })
     }
-}
-
-/// The first path of each name.
-fn by_lower_name(paths: impl Iterator<Item = PathBuf>) -> HashMap<String, PathBuf> {
-    let mut named = HashMap::new();
-    for path in paths {
-        named.entry(path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()).or_insert(path);
-    }
-    named
 }
 
 /// The last part of a reference from any system.

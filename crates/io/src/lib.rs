@@ -16,6 +16,6 @@ pub use error::Error;
 pub use limits::{Limits, OverLimit};
 pub use outputs::{Outputs, Overwrite, identity, plain_name, unused_path};
 pub use progress::{Cancelled, Progress, Stage};
-pub use read::{extension, files_under, is_lfs_pointer, open, read};
+pub use read::{extension, files_under, folders_under, is_lfs_pointer, open, read};
 pub use report::{lossy_path, lossy_paths};
 pub use write::{Staged, write, write_with};

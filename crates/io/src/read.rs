@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use walkdir::{DirEntry, WalkDir};
+
 use crate::Error;
 
 /// Opens a regular file. A device or a pipe is refused, since reading it might never end.
@@ -36,13 +38,19 @@ pub fn extension(path: &Path) -> String {
 /// folders are not followed.
 pub fn files_under(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Error>> + Send + use<> {
     let root = folder.to_owned();
-    walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b"."))
-        .filter_map(move |entry| match entry {
-            Ok(entry) if entry.file_type().is_dir() => None,
-            Ok(entry) => (entry.file_type().is_file() || entry.path().is_file()).then(|| Ok(entry.into_path())),
-            Err(error) => Some(Err(Error::Read { path: error.path().unwrap_or(&root).into(), cause: error.into() })),
-        })
+    walk(folder).filter_map(move |entry| match entry {
+        Ok(entry) if entry.file_type().is_dir() => None,
+        Ok(entry) => (entry.file_type().is_file() || entry.path().is_file()).then(|| Ok(entry.into_path())),
+        Err(error) => Some(Err(Error::Read { path: error.path().unwrap_or(&root).into(), cause: error.into() })),
+    })
+}
+
+/// `folder`, and the folders that [`files_under`] looks into.
+pub fn folders_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    walk(folder).flatten().filter(|entry| entry.depth() == 0 || entry.file_type().is_dir()).map(DirEntry::into_path)
+}
+
+fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + Send + use<> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown)
 }

@@ -124,6 +124,24 @@ fn a_folder_that_was_listed_is_seen_to_change() {
     assert_eq!(normal_file(&read(&model), 0), image);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_texture_folder_that_was_searched_is_seen_to_change_at_any_depth() {
+    let folder = Folder::new();
+    let model = folder.write("model.gltf", Gltf::quad().normal_mapped("n.png").text());
+    std::fs::create_dir_all(folder.path("art/empty")).unwrap();
+    let age = |name, seconds| {
+        let time = std::time::SystemTime::now() - std::time::Duration::from_secs(seconds);
+        std::fs::File::open(folder.path(name)).unwrap().set_modified(time).unwrap();
+    };
+    let options = ReadOptions { texture_folders: vec![folder.path("art")], ..ReadOptions::default() };
+    ["art", "art/empty"].into_iter().for_each(|name| age(name, 100));
+    assert!(read_model(&model, &options).unwrap().scene.materials[0].relief.is_none());
+    let image = folder.image("art/empty/N.png", FLAT);
+    age("art/empty", 50);
+    assert_eq!(normal_file(&read_model(&model, &options).unwrap(), 0), image);
+}
+
 #[test]
 fn a_texture_that_is_not_drawn_is_still_among_the_files() {
     let folder = Folder::new();
