@@ -83,7 +83,7 @@ fn padding(case: &Case) -> Option<Finding> {
     })
 }
 
-/// The one value that many of the unused texels have, if there is one.
+/// The one value that most of the unused texels have, if there is one. The rest of a tile has others too.
 fn background(case: &Case, regions: &[u32]) -> Option<Vec3> {
     // An odd stride, so that the sample does not fall in a few columns.
     let unused = (0..regions.len()).step_by((regions.len() / 4096) | 1).filter(|&index| regions[index] == 0);
@@ -91,7 +91,7 @@ fn background(case: &Case, regions: &[u32]) -> Option<Vec3> {
     let mut counts = HashMap::new();
     vectors.iter().for_each(|vector| *counts.entry(vector.to_array().map(f32::to_bits)).or_insert(0) += 1);
     let (bits, count) = counts.into_iter().max_by_key(|&(bits, count)| (count, bits))?;
-    (4 * count > vectors.len()).then(|| bits.map(f32::from_bits).into())
+    (3 * count > 2 * vectors.len()).then(|| bits.map(f32::from_bits).into())
 }
 
 fn place_of<'a>(case: &Case, sides: impl Iterator<Item = &'a Side<'a>>) -> Place {

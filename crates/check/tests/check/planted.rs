@@ -205,6 +205,18 @@ fn a_tiling_map_is_clean_on_every_shape_and_under_any_transform() {
 }
 
 #[test]
+fn the_unused_part_of_a_chequered_tile_is_no_background() {
+    let square =
+        |x: usize, y: usize| if (x / 64 + y / 64).is_multiple_of(2) { [0.5, 0.5, 1.0] } else { [0.8, 0.5, 0.9] };
+    let mut scene = on_shape(Shape::Quad, Image::from_fn(256, 256, Depth::U8, square));
+    for corner in [[0.25, 0.25], [0.5, 0.25]] {
+        let one_square = glam::Affine2::from_scale_angle_translation(glam::Vec2::splat(0.25), 0.0, corner.into());
+        scene.materials[0].relief.as_mut().unwrap().texture.image_from_uv = one_square;
+        assert!(check(&scene).find(Code::ThinPadding).is_none());
+    }
+}
+
+#[test]
 fn a_tile_whose_borders_rise_is_not_taken_for_an_inverted_bevel() {
     let relief = hills();
     let ridged = Image::from_fn(256, 256, Depth::U8, |x, y| {

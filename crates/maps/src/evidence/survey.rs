@@ -50,14 +50,12 @@ pub struct Survey {
 impl Survey {
     /// Surveys a whole image.
     pub fn of(image: &Image) -> Self {
-        // A full sample of a small image would take longer than decoding it.
-        let side = ((image.width * image.height).isqrt() / 16).clamp(SAMPLE_SIDE / 2, SAMPLE_SIDE);
-        Self::of_texels(image, image.scattered_pixels(side).collect())
+        Self::of_texels(image, image.scattered_pixels(sample_side(image)).collect())
     }
 
     /// Surveys the texels whose entry in `labels`, row by row, is not 0; or all, if hardly any is.
     pub fn of_labelled(image: &Image, labels: &[u32]) -> Self {
-        let covered = image.scattered_places(2 * SAMPLE_SIDE).filter(|&(x, y)| labels[y * image.width + x] != 0);
+        let covered = image.scattered_places(2 * sample_side(image)).filter(|&(x, y)| labels[y * image.width + x] != 0);
         let texels: Vec<_> = covered.map(|(x, y)| image.pixel(x, y)).collect();
         if texels.len() < 16 { Self::of(image) } else { Self::of_texels(image, texels) }
     }
@@ -98,6 +96,11 @@ impl Survey {
             mean: [0, 1, 2].map(|axis| vectors.average(|vector| vector[axis])),
         }
     }
+}
+
+/// A full sample of a small image would take longer than decoding it.
+fn sample_side(image: &Image) -> usize {
+    ((image.width * image.height).isqrt() / 16).clamp(SAMPLE_SIDE / 2, SAMPLE_SIDE)
 }
 
 /// Whether a texel is far outside the unit disc or is middle grey, as bakers leave between islands.
