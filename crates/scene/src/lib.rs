@@ -26,7 +26,7 @@ pub use environment::{Anchor, Environment, Sky};
 pub use glam;
 pub use islands::{Cut, Islands};
 pub use light::{Falloff, Light, LightKind, Projector, ProjectorMode};
-pub use material::{Alpha, Material, Reflects, Relief, ReliefKind, Workflow};
+pub use material::{Alpha, Material, Reflects, Relief, ReliefKind, UnshownUse, Workflow};
 pub use mesh::Mesh;
 pub use object::{Object, Spin};
 pub use relief::NormalSpace;

@@ -42,6 +42,19 @@ impl From<Texture> for Relief {
     }
 }
 
+/// A part of a model's file that the scene leaves out, and that a change to the scene may spoil.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnshownUse {
+    /// A clearcoat's normal map reads the tangents.
+    Clearcoat,
+    /// Anisotropy reads the tangents.
+    Anisotropy,
+    /// The material of another variant reads the tangents.
+    Variant,
+    /// A mesh wears the material while hidden, in another scene or in another variant.
+    Mesh,
+}
+
 /// What alpha does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Alpha {
@@ -98,6 +111,8 @@ pub struct Material {
     pub double_sided: bool,
     /// The normal map or height map.
     pub relief: Option<Relief>,
+    /// What else in its file depends on the relief, or on the tangents of the meshes that wear it.
+    pub unshown_use: Option<UnshownUse>,
     /// Which parameters give the reflectance under physically based shading.
     pub workflow: Workflow,
     /// 0 for a dielectric and 1 for a metal.
@@ -143,6 +158,7 @@ impl Default for Material {
             alpha: Alpha::Opaque,
             double_sided: false,
             relief: None,
+            unshown_use: None,
             workflow: Workflow::MetallicRoughness,
             metallic: 0.0,
             metallic_texture: None,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Mat2, Mat3};
 use tangentry_maps::{Curve, Error, Green, Image, Packing};
-use tangentry_scene::{ImageSource, Mesh, ReliefKind, Scene};
+use tangentry_scene::{ImageSource, Mesh, ReliefKind, Scene, UnshownUse};
 
 pub(crate) use pixels::with_tangents_before;
 pub(crate) use turns::{Turns, turned_picture};
@@ -84,6 +84,21 @@ impl Repair {
     /// The steps of both, which must be for the same map.
     pub fn and(self, other: &Self) -> Self {
         Self::new(self.materials, self.packing, self.green, [self.steps, other.steps.clone()].concat())
+    }
+
+    /// A use that was not examined, and that this would spoil by replacing stored tangents that it reads, or by
+    /// fitting the map to new tangents that it does not get.
+    pub fn spoils(&self, scene: &Scene) -> Option<UnshownUse> {
+        let objects = self.steps.iter().find_map(|step| match step {
+            Step::Tangents(objects) => Some(objects),
+            _ => None,
+        })?;
+        let objects = objects.iter().map(|&object| &scene.objects[object]);
+        let replaced = objects.filter(|object| !object.mesh.tangents.is_empty());
+        let use_of = |material: usize| scene.materials[material].unshown_use;
+        let reader = replaced.filter_map(|object| use_of(object.material)).find(|&it| it != UnshownUse::Mesh);
+        let changes_relief = self.steps.iter().any(|step| !matches!(step, Step::Tangents(_)));
+        reader.or_else(|| self.materials.iter().find_map(|&material| use_of(material)).filter(|_| changes_relief))
     }
 
     fn apply(&self, scene: &mut Scene) -> Result<(), Error> {

@@ -10,6 +10,7 @@ mod naming;
 mod object_space;
 mod plan;
 mod tangents;
+mod unshown;
 pub(crate) mod uvs;
 
 use crate::case::Case;
@@ -38,6 +39,7 @@ pub(crate) fn judge(case: &Case, container: Container, report: &mut Report) {
     findings.extend(tangents::findings(case, &plan));
     findings.extend(uvs::collapsed(case));
     findings.extend(edges::findings(case, &plan));
+    findings.iter_mut().for_each(|finding| unshown::protect(case, finding));
     report.maps.push(verdict);
 }
 

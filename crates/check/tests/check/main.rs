@@ -7,6 +7,7 @@ mod mixed;
 mod planted;
 mod planting;
 mod together;
+mod unshown;
 
 use std::sync::LazyLock;
 

@@ -10,6 +10,7 @@ mod nodes;
 mod pose;
 mod scene;
 mod schema;
+mod unshown;
 mod write;
 
 pub(crate) use document::Document;

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use tangentry_scene::{Mesh, Object, Scene};
 
 use super::document::Document;
-use super::material;
 use super::nodes::{self, Tree};
 use super::pose::{self, Skeleton};
 use super::schema::{self, Node, TRIANGLES};
+use super::{material, unshown};
 use crate::error::{damaged, item};
 use crate::reader::Reader;
 use crate::vertices::drop_non_finite;
@@ -71,6 +71,7 @@ pub fn scene(document: &Document, reader: &mut Reader) -> Result<(Scene, Vec<Pri
             }
         }
     }
+    unshown::note(root, &sources, &mut scene);
     if scene.objects.iter().any(|object| object.material == root.materials.len()) {
         scene.materials.push(material::default_material());
     }

@@ -93,7 +93,11 @@ objects! {
     struct PrimitiveExtensions {
         #[serde(rename = "KHR_draco_mesh_compression")]
         draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")]
+        variants: Variants,
     }
+    struct Variants { mappings: Vec<Mapping> }
+    struct Mapping { material: usize }
     struct Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
     struct Accessor {
         buffer_view: Option<usize>,
@@ -159,7 +163,12 @@ objects! {
         unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")]
         emissive_strength: EmissiveStrength,
+        #[serde(rename = "KHR_materials_clearcoat")]
+        clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_anisotropy")]
+        anisotropy: Option<IgnoredAny>,
     }
+    struct Clearcoat { clearcoat_normal_texture: Option<IgnoredAny> }
     struct SpecularGlossiness {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureInfo>,
