@@ -33,8 +33,12 @@ pub(crate) enum Step {
     Normalize,
     /// Expresses the map in MikkTSpace tangents in place of the stored ones.
     ToMikkTSpace,
-    /// Fills every texel but these.
-    Pad(Arc<Vec<bool>>),
+    /// Fills the texels that are not `kept` from the nearest of `from` within `reach`.
+    Pad {
+        from: Arc<Vec<bool>>,
+        kept: Arc<Vec<bool>>,
+        reach: Option<usize>,
+    },
     /// Gives these objects MikkTSpace tangents.
     Tangents(Vec<usize>),
     PositiveStrength,

@@ -39,7 +39,7 @@ impl Repair {
                         convert(&packing.unpack(&image), Basis::new(&stored, tangent), Basis::new(&generated, tangent));
                     packing = Packing::Rgb;
                 }
-                Step::Pad(kept) => pad(&mut image, kept, None),
+                Step::Pad { from, kept, reach } => pad_around(&mut image, from, kept, *reach),
                 Step::Tangents(_) | Step::PositiveStrength => {}
             }
         }
@@ -98,6 +98,13 @@ pub(crate) fn with_tangents_before(mesh: &Mesh, uv_set: usize, turn: Turned) -> 
     };
     let before = turned(mesh.clone(), turn.axes());
     turned(before.with_tangents(uv_set).unwrap_or(before), -turn.axes())
+}
+
+fn pad_around(image: &mut Image, from: &[bool], kept: &[bool], reach: Option<usize>) {
+    let (mut padded, size) = (image.clone(), image.pixel_bytes());
+    pad(&mut padded, from, reach);
+    let texels = image.bytes_mut().chunks_mut(size).zip(padded.bytes().chunks(size)).zip(kept);
+    texels.filter(|&(_, &kept)| !kept).for_each(|((texel, padded), _)| texel.copy_from_slice(padded));
 }
 
 fn exchanged(mut normals: Image, axes: Mat3) -> Image {

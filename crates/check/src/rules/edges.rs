@@ -18,6 +18,10 @@ const HARD: f32 = 25.0;
 const LEAST_POINTS: usize = 12;
 /// The distances in texels outside an island at which its padding is read: what the first two mips reach.
 const OUTSIDE: [f32; 2] = [1.5, 2.5];
+/// The texels of padding that are laid over a background of normals, which may be another model's flat faces.
+const REACH: usize = 4;
+/// The distance between vectors within which a texel is the background.
+const SAME: f32 = 0.04;
 /// The degrees between a border texel and the background from which a line shows.
 const STEP: f32 = 10.0;
 /// The share of the leaning borders that must have no padding.
@@ -57,15 +61,12 @@ fn hard_edges(case: &Case, plan: &Plan) -> Option<Finding> {
 fn padding(case: &Case) -> Option<Finding> {
     let layout = case.layout?;
     let background = background(case, &layout.regions)?;
-    let is_background = |index: usize| case.texels.vector(index).distance(background) < 0.04;
+    let is_background = |index: usize| case.texels.vector(index).distance(background) < SAME;
     let stands_out = |side: &Side| {
         let texel = case.texels.vector(side.index());
         !is_background(side.index()) && (degrees(texel, background) > STEP || background.length() < 0.5)
     };
     let outside = |side: &Side| OUTSIDE.map(|distance| side.index_at(-distance));
-    // Unused texels that hold other normals may be a hidden mesh's, or the only ones of a tiny island.
-    let is_relief = |texel: Vec3| texel.distance(background) > 0.25 && (texel.length() - 1.0).abs() < 0.1;
-    let is_kept = |index: usize| layout.regions[index] != 0 || is_relief(case.texels.vector(index));
     let mut sides = edge_sides(case.sheets);
     sides.retain(|side| outside(side).iter().all(|&index| layout.regions[index] == 0));
     let exposed = sides.len();
@@ -79,8 +80,21 @@ fn padding(case: &Case) -> Option<Finding> {
         Finding::new(Code::ThinPadding, severity, place_of(case, sides.iter()), message)
             .because(format!("{} of the borders differ from it and have under three texels of padding", percent(share)))
             .advise("Pad the islands.")
-            .repaired_by(case.repair([Step::Pad(Arc::new((0..layout.regions.len()).map(is_kept).collect()))]))
+            .repaired_by(case.repair([pad(case, &layout.regions, background)]))
     })
+}
+
+/// Pads over the background alone: unused texels that hold other normals may be another model's.
+fn pad(case: &Case, regions: &[u32], background: Vec3) -> Step {
+    let is_normal = |texel: Vec3| (texel.length() - 1.0).abs() < 0.3;
+    let is_relief = |texel: Vec3| is_normal(texel) && texel.distance(background) >= SAME;
+    let is_kept = |index: usize| regions[index] != 0 || is_relief(case.texels.vector(index));
+    let kept = Arc::new((0..regions.len()).map(is_kept).collect::<Vec<_>>());
+    if is_normal(background) {
+        Step::Pad { from: Arc::new(regions.iter().map(|&region| region != 0).collect()), kept, reach: Some(REACH) }
+    } else {
+        Step::Pad { from: kept.clone(), kept, reach: None }
+    }
 }
 
 /// The one value that most of the unused texels have, if there is one. The rest of a tile has others too.

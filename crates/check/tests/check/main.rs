@@ -1,5 +1,6 @@
 //! Tests of checking and fixing, on fresh bakes with planted faults and on other people's models.
 
+mod atlases;
 mod batches;
 mod files;
 mod images;
