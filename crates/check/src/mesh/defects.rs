@@ -14,6 +14,8 @@ pub(crate) enum Defect {
     NotFinite,
     #[strum(to_string = "zero")]
     Zero,
+    #[strum(to_string = "without handedness (w is 0)")]
+    ZeroW,
     #[strum(to_string = "along the normal")]
     AlongNormal,
     #[strum(to_string = "of mixed w")]
@@ -35,8 +37,10 @@ impl Sheet {
         };
         let defect = if !tangents.iter().all(|tangent| tangent.is_finite()) {
             Defect::NotFinite
-        } else if tangents.iter().any(|tangent| tangent.truncate().length_squared() < 1e-8 || tangent.w == 0.0) {
+        } else if tangents.iter().any(|tangent| tangent.truncate().length_squared() < 1e-8) {
             Defect::Zero
+        } else if tangents.iter().any(|tangent| tangent.w == 0.0) {
+            Defect::ZeroW
         } else if (0..3).any(is_along_normal) {
             Defect::AlongNormal
         } else {

@@ -183,6 +183,13 @@ fn hard_edges_inside_an_island_and_a_flat_background_are_warnings() {
     assert_repaired(&unpadded(&CRATE, [0.5, 0.5, 1.0]), &[(Code::ThinPadding, Severity::Warning)], &CRATE);
 }
 
+#[test]
+fn a_w_of_zero_is_not_called_a_zero_tangent() {
+    let report = check(&remeshed(&CRATE, |mesh| mesh.tangents.iter_mut().for_each(|tangent| tangent[3] = 0.0)));
+    let message = &report.find(Code::BadTangents).unwrap().message;
+    assert!(message.ends_with("are without handedness (w is 0)"), "{message}");
+}
+
 pub fn on_shape(shape: Shape, image: Image) -> Scene {
     with_map(&Scene { objects: vec![Object::new(shape.mesh(), 0)], ..CRATE.clone() }, "map.png", image)
 }
