@@ -26,7 +26,7 @@ struct Entry {
 impl Entry {
     fn new(report: &Report, finding: &Finding) -> Self {
         let (code, severity, image) = (finding.code, finding.severity, finding.place.image.clone());
-        Self { path: identity(&report.path), code, severity, image }
+        Self { path: lossy(&identity(&report.path)), code, severity, image }
     }
 }
 
@@ -36,7 +36,7 @@ impl Baseline {
         let (bytes, folder) = (tangentry_io::read(path)?, folder_of(path));
         let text = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes);
         let resolved = |entry: Entry| Entry {
-            path: identity(&folder.join(entry.path.to_string_lossy().replace('\\', "/"))),
+            path: lossy(&identity(&folder.join(entry.path.to_string_lossy().replace('\\', "/")))),
             ..entry
         };
         let entries = serde_json::Deserializer::from_slice(text).into_iter().map(|entry| entry.map(resolved));
@@ -58,7 +58,7 @@ impl Baseline {
 
     /// Writes it, whole or not at all.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        let folder = folder_of(path);
+        let folder = lossy(&folder_of(path));
         Ok(tangentry_io::write_with(path, |file| {
             self.0.iter().try_for_each(|entry| {
                 let way =
@@ -68,6 +68,11 @@ impl Baseline {
             })
         })?)
     }
+}
+
+/// A path as JSON can hold it.
+fn lossy(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
 }
 
 fn folder_of(file: &Path) -> PathBuf {

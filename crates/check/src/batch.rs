@@ -1,12 +1,13 @@
 //! Checking files and folders, in parallel and in flat memory.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use glob::{MatchOptions, Pattern};
 use serde::Serialize;
-use tangentry_formats::{ReadOptions, is_model_path};
-use tangentry_io::{Cancelled, files_under, in_order};
+use tangentry_formats::{Format, ReadOptions, gltf_images, is_model_path};
+use tangentry_io::{Cancelled, files_under, identity, in_order};
 use tangentry_maps::is_image_path;
 
 use crate::inspect::finished;
@@ -25,7 +26,7 @@ pub struct Batch {
 
 /// A glob pattern that leaves out a file if it matches the file or a folder above it, from any folder on:
 /// `*.tga`, `vendor` or `props/**/old_*`. Of an absolute path, the working folder and those above it
-/// leave nothing out, nor do those above a folder that is searched.
+/// leave nothing out, nor do those above a folder that is searched. An absolute pattern is matched from the root.
 #[derive(Clone, Debug)]
 pub struct Exclude(Pattern);
 
@@ -41,11 +42,18 @@ impl Exclude {
     /// Whether it matches `path` or a folder above it, as far up as the one just below `top`.
     fn matches(&self, path: &Path, top: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, case_sensitive: false, ..MatchOptions::new() };
+        let is_match = |path: &Path| self.0.matches_with(&path.to_string_lossy(), options);
+        if Path::new(self.0.as_str()).has_root() {
+            // The pattern may lead through a link, or to where the link does.
+            let spellings = [std::path::absolute(path).unwrap_or_default(), identity(path)];
+            let mut above = spellings.iter().flat_map(|path| path.ancestors().take_while(|it| !it.ends_with("..")));
+            return above.any(is_match);
+        }
         let tails = |path: &'_ Path| {
             (0..path.iter().count()).map(|skip| path.iter().skip(skip).collect()).collect::<Vec<PathBuf>>()
         };
         let below = path.ancestors().take_while(|&folder| folder != top);
-        below.flat_map(tails).any(|tail| self.0.matches_path_with(&tail, options))
+        below.flat_map(tails).any(|tail| is_match(&tail))
     }
 }
 
@@ -104,6 +112,8 @@ enum Item {
 
 /// Checks files, and every image and model below folders. `report` gets one report for each, in order of the
 /// paths and then of name. No file stops the others.
+///
+/// An image that a `.gltf` file among them links to is not held to the target, since glTF fixes its convention.
 pub fn check_paths(
     paths: &[PathBuf],
     options: &CheckOptions,
@@ -115,8 +125,22 @@ pub fn check_paths(
     progress.begin("checking", items().count() as u64)?;
     let options =
         CheckOptions { read: ReadOptions { progress: progress.for_item(), ..options.read.clone() }, ..options.clone() };
+    let mut of_gltf = HashSet::new();
+    for item in options.target.iter().flat_map(|_| items()) {
+        if let Item::File(path) = item
+            && Format::of(&path) == Some(Format::Gltf)
+        {
+            progress.check()?;
+            // A model that cannot be read is reported in its turn.
+            of_gltf.extend(gltf_images(&path, &options.read).iter().flatten().map(|image| identity(image)));
+        }
+    }
+    let untargeted = CheckOptions { target: None, ..options.clone() };
     let check = |item| {
         let mut report = match item {
+            Item::File(path) if !of_gltf.is_empty() && of_gltf.contains(&identity(&path)) => {
+                check_path(&path, &untargeted)
+            }
             Item::File(path) => check_path(&path, &options),
             Item::Unlisted(path, error) => finished(rules::files::unopened(&path, &error.into()), &options),
             Item::EmptyFolder(path) => {

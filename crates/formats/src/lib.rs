@@ -42,7 +42,7 @@ pub use links::way_to;
 pub use model::Model;
 pub use options::{NormalMapOverride, ReadOptions, label};
 pub use output::{TangentCounts, Written};
-pub use read::{Format, Loaded, is_model_path, read_model};
+pub use read::{Format, Loaded, gltf_images, is_model_path, read_model};
 pub use scene_file::{Description, color_from_hex};
 pub use swatch::{MapRole, Swatch, open_image};
 pub use tangents::{TangentOptions, TangentReport, add_tangents};

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use tangentry_scene::Scene;
 
-use crate::{Error, Model, ReadOptions, Warning};
+use crate::links::{Finder, Kind, Link, folder_of};
+use crate::{Error, Model, ReadOptions, Warning, gltf};
 
 /// A model file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
@@ -53,4 +54,16 @@ pub struct Loaded {
 /// ```
 pub fn read_model(path: &Path, options: &ReadOptions) -> Result<Loaded, Error> {
     Model::open(path, options).map(|model| model.loaded)
+}
+
+/// The image files that a glTF file links to, found as [`read_model`] finds them but without reading its buffers.
+pub fn gltf_images(path: &Path, options: &ReadOptions) -> Result<Vec<PathBuf>, Error> {
+    let (file, folder) = (tangentry_io::read(path)?, folder_of(path));
+    let references = gltf::image_references(&file, folder).map_err(|fault| fault.at(path))?;
+    let mut finder = Finder::new(path, &options.texture_folders);
+    let found = references.iter().filter_map(|reference| match finder.find(folder, reference, Kind::Image) {
+        Link::Direct(image) | Link::ByName(image) => Some(image),
+        Link::WrongKind | Link::Dead => None,
+    });
+    Ok(found.collect())
 }

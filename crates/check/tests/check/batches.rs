@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tangentry_check::{Baseline, Batch, CheckOptions, Code, Page, Report, Selector, Summary, check_paths};
-use tangentry_maps::write;
+use tangentry_maps::{Target, write};
 
 use crate::files::saved;
 use crate::planting::faults::{Fault, islands, plant_in_island};
@@ -55,6 +55,56 @@ fn a_folder_above_the_one_searched_excludes_nothing() {
     let batch = Batch { exclude: vec!["build".parse().unwrap()], ..Batch::default() };
     let (_, reports) = run(&assets, &CheckOptions::default(), &batch);
     assert_eq!(Vec::from_iter(reports.into_iter().map(|report| report.path)), [assets.join("a.png")]);
+}
+
+#[test]
+fn the_textures_of_a_gltf_are_not_held_to_the_target() {
+    let folder = tempfile::tempdir().unwrap();
+    saved(&CRATE, folder.path().join("a b/crate 1.gltf"));
+    write(&folder.path().join("loose.png"), &hills()).unwrap();
+    let failing = |batch: &Batch| {
+        let options = CheckOptions { target: Some(Target::Unreal), ..CheckOptions::default() };
+        let reports = run(&folder.path().join("a b/.."), &options, batch).1.into_iter().filter(Report::fails);
+        Vec::from_iter(reports.map(|report| report.path.file_name().unwrap().to_owned()))
+    };
+    assert_eq!(failing(&Batch::default()), ["loose.png"]);
+    assert_eq!(failing(&Batch { exclude: vec!["*.gltf".parse().unwrap()], ..Batch::default() }).len(), 2);
+}
+
+#[test]
+fn an_absolute_pattern_excludes_however_the_folder_is_spelled() {
+    let folder = tempfile::tempdir().unwrap();
+    ["a.png", "old/b.png", "old/c.png"].iter().for_each(|name| write(&folder.path().join(name), &hills()).unwrap());
+    for searched in [folder.path().into(), folder.path().join("old/..")] {
+        for (pattern, left) in [("old", 1), ("old/", 1), ("**/b.*", 2), ("b.png", 3), ("", 0)] {
+            let pattern = format!("{}/{pattern}", folder.path().display());
+            let batch = Batch { exclude: vec![pattern.parse().unwrap()], ..Batch::default() };
+            assert_eq!(run(&searched, &CheckOptions::default(), &batch).0.files, left, "{pattern}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn paths_that_are_not_utf_8_can_be_accepted_and_excluded() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
+    let root = tempfile::tempdir().unwrap();
+    let folder = root.path().join(OsStr::from_bytes(b"d\xE9cor"));
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join(OsStr::from_bytes(b"caf\xE9.glb")), "glTF").unwrap();
+    let (mut baseline, file) = (Baseline::default(), folder.join("accepted.jsonl"));
+    run(&folder, &CheckOptions::default(), &Batch::default()).1.iter().for_each(|report| baseline.add(report));
+    baseline.write(&file).unwrap();
+    assert!(fs::read_to_string(&file).unwrap().starts_with(r#"{"path":"caf"#));
+    let batch = Batch { baseline: Baseline::read(&file).unwrap(), ..Batch::default() };
+    assert_eq!(
+        run(&folder, &CheckOptions::default(), &batch).0,
+        Summary { files: 1, accepted: 1, ..Summary::default() }
+    );
+    let batch = Batch { exclude: vec!["*.glb".parse().unwrap()], ..Batch::default() };
+    assert_eq!(run(&folder, &CheckOptions::default(), &batch).0.unreadable, 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Materials, textures and images.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -24,10 +25,20 @@ pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Materia
     };
     let materials = root.materials.iter().enumerate().map(convert).collect();
     // Images that only an ignored extension uses belong to the model too.
-    for uri in root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:")) {
-        reader.refer_to_image(reader.folder(), &container::path_of(uri, reader.folder()));
+    for reference in references(root, reader.folder()) {
+        reader.refer_to_image(reader.folder(), &reference);
     }
     materials
+}
+
+/// The references to image files in the bytes of a document in `folder`.
+pub fn image_references(file: &[u8], folder: &Path) -> Result<Vec<String>, Fault> {
+    Ok(references(&container::parse_root(&file[container::split(file)?.json])?, folder))
+}
+
+fn references(root: &schema::Root, folder: &Path) -> Vec<String> {
+    let uris = root.images.iter().filter_map(|image| image.uri.as_ref()).filter(|uri| !uri.starts_with("data:"));
+    uris.map(|uri| container::path_of(uri, folder).into()).collect()
 }
 
 /// The material of a primitive that names none.

@@ -14,5 +14,6 @@ mod unshown;
 mod write;
 
 pub(crate) use document::Document;
+pub(crate) use material::image_references;
 pub(crate) use scene::{PrimitiveId, scene};
 pub(crate) use write::{export, rewrite};
