@@ -241,7 +241,7 @@ fn a_vast_ground_keeps_a_shadow_sharp_and_is_lit_elsewhere() {
     everywhere(|renderer| {
         for ground in [placed(quad(), 0, slab), placed(Shape::Cube.mesh(), 0, sunk * slab)] {
             for distance in [2.0, 50.0] {
-                let mut scene = lit(matte(), Shading::Lambert, vec![sun.clone()]);
+                let mut scene = lit(matte(), Shading::Lambert, vec![sun]);
                 let blocker =
                     Mat4::from_translation(Vec3::new(distance, 0.0, distance)) * Mat4::from_scale(Vec3::splat(0.5));
                 scene.objects = vec![ground.clone(), placed(quad(), 0, blocker)];
