@@ -20,6 +20,9 @@ const VISIBLE_LEAN: f32 = 1.5;
 /// The layers of triangles from which a map is taken to tile. Mirroring and repeated parts give an atlas a few.
 const TILING_LAYERS: f32 = 4.0;
 
+/// The mean degrees between a mesh's normals and its faces from which its own shape biases the curl of a bake.
+const STRONG_BEND: f32 = 15.0;
+
 /// What the rules judge. An image on its own has no sheets, layout or probes.
 pub(crate) struct Case<'a> {
     pub scene: &'a Scene,
@@ -55,6 +58,13 @@ impl Case<'_> {
     /// Whether the map may have been made for these meshes. One that tiles owes nothing to their edges or faces.
     pub fn may_be_baked(&self) -> bool {
         self.layout.is_some_and(|layout| layout.layers < TILING_LAYERS)
+    }
+
+    /// Whether the map may be a bake that mostly undoes the bend of the mesh's normals. That is no relief on a plane,
+    /// so its curl can favour the wrong reading.
+    pub fn bends_strongly(&self) -> bool {
+        let bend = |probe: &Probe| degrees(probe.spot.own.normal(), probe.sheet.face_normal(probe.triangle));
+        self.may_be_baked() && mean(self.probes.iter().map(bend)).is_some_and(|bend| bend >= STRONG_BEND)
     }
 
     /// The grey height or occlusion map beside the map's file that is named like it.

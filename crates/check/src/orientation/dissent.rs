@@ -66,6 +66,8 @@ impl Court<'_> {
         let heard = Axes::all().filter(|axes| axes.reading() != rival.reading()).filter_map(|axes| {
             let curl = Some(lead(tally, axes.reading(), rival.reading())).filter(|&curl| curl > -VETO)?;
             let [seams, facets] = self.mesh_leads(region, axes, rival);
+            // Where the mesh's own shape leaves curl, that accuses no region which the mesh speaks for.
+            let curl = if self.is_bent && seams + facets < -VETO { curl.min(0.0) } else { curl };
             let leads = Leads([curl, seams, facets, self.grain_lead(region, axes)]);
             (leads.sum() >= if axes.swap == rival.swap { DISSENT } else { EXCHANGED }).then_some(leads)
         });

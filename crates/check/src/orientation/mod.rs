@@ -3,6 +3,7 @@
 //! The curl of the pixels gives a [`Reading`], which stands for a way to take x and y and for its negative. Where
 //! the curl is silent, seams and facets may give one. They, and an occlusion map, then choose the sign.
 
+mod camps;
 mod dissent;
 mod grain;
 mod readings;
@@ -42,6 +43,12 @@ impl Part {
     /// Which way its green points, taking red to be right, unless its axes are exchanged.
     pub fn green(&self) -> Option<Green> {
         self.axes.reading().green()
+    }
+
+    /// The same, but where a witness shows red to be flipped, the curl is put down to that.
+    pub fn own_green(&self) -> Option<Green> {
+        let blames_red = matches!(self.sign, Sign::Shown(_)) && [Axes::FLIP_RED, Axes::FLIP_BOTH].contains(&self.axes);
+        self.green().map(|green| if blames_red { green.opposite() } else { green })
     }
 }
 
@@ -104,6 +111,8 @@ struct Court<'a> {
     rendered: Vec<Axes>,
     /// The best knowledge so far of how each region should be read.
     settled: Vec<Axes>,
+    /// Whether the mesh [bends strongly](Case::bends_strongly).
+    is_bent: bool,
     /// Whether seams or facets bear out the reading of most of the map, and so can be trusted on a part of it.
     fits_mesh: bool,
     /// The same for bevels.
@@ -127,15 +136,26 @@ impl Orientation {
         rendered.iter_mut().for_each(|axes| *axes = *axes * case.material_axes());
         let witnesses = Witnesses::new(case, case.texels);
         let (settled, odd_grain) = (rendered.clone(), vec![0.0; tallies.len()]);
-        let mut court =
-            Court { case, witnesses, tallies, settled, rendered, fits_mesh: false, has_bevels: false, odd_grain };
+        let is_bent = case.bends_strongly();
+        let mut court = Court {
+            case,
+            witnesses,
+            tallies,
+            settled,
+            rendered,
+            is_bent,
+            fits_mesh: false,
+            has_bevels: false,
+            odd_grain,
+        };
 
         // Islands whose tangents are inverted may have been baked against them, so they are judged apart.
         let mut used = case.layout.map_or(vec![1], |layout| layout.of_island.iter().map(|&at| at as usize).collect());
         used.extend((1..court.tallies.len()).filter(|&region| court.tallies[region].blocks > 0));
         used.sort_unstable();
         used.dedup();
-        let populations = gathered(used, |&region| court.rendered[region]);
+        let alike = gathered(used, |&region| court.rendered[region]);
+        let populations: Vec<_> = alike.into_iter().flat_map(|regions| court.camps(regions)).collect();
         let mut parts: Vec<_> = populations.iter().flat_map(|regions| court.parts(regions)).collect();
         parts.sort_by_key(|part| std::cmp::Reverse((!part.dissents, court.tally(&part.regions).blocks)));
         let is_turned =
@@ -147,7 +167,7 @@ impl Orientation {
         }
         let is_one = populations.len() == 1 && parts.iter().all(|part| !part.dissents);
         let uvs = parts.first().filter(|_| is_one && picture.is_none()).and_then(|main| court.uv_turn(main));
-        let mixture = mixture.filter(|_| is_one && parts.iter().all(|part| !part.axes.swap));
+        let mixture = mixture.filter(|_| is_one && !is_bent && parts.iter().all(|part| !part.axes.swap));
         // Flipping the whole of a map that holds much of each convention would only move the fault.
         parts.retain(|part| mixture.is_none_or(|mixture| part.green().is_some_and(|green| mixture.is_mostly(green))));
         Self { parts, picture, uvs, mixture }
@@ -164,7 +184,8 @@ impl Orientation {
 impl Court<'_> {
     /// The parts among regions that the renderer reads alike.
     fn parts(&mut self, regions: &[usize]) -> Vec<Part> {
-        let Some(mut main) = self.majority(regions) else { return self.dissenters(regions) };
+        let main = self.majority(regions).or_else(|| self.majority_of_the_rest(regions));
+        let Some(mut main) = main else { return if self.is_bent { Vec::new() } else { self.dissenters(regions) } };
         self.choose_sign(&mut main);
         self.fits_mesh |= self.bears_out(Witness::Seams, &main) || self.bears_out(Witness::Facets, &main);
         self.has_bevels |= self.bears_out(Witness::Bevels, &main);

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 use tangentry_maps::evidence::{Reading, Tally};
 
-use super::witnesses::{Trial, Witness};
+use super::witnesses::{Testimony, Trial, Witness};
 use super::{Court, Grounds, Part};
 use crate::axes::Axes;
 
@@ -12,6 +12,9 @@ const DECISIVE: f32 = 4.5;
 /// The margins from which a score counts in full: between two directions of green, and against exchanged axes.
 /// Planks and fine grids repeat one slight accident in every block, which gives a high score but a low margin.
 const FULL_MARGINS: [f64; 2] = [0.06, 0.55];
+
+/// The most regions among which one can hide what seams say of the rest.
+const FEW: usize = 16;
 
 /// By how many standard errors `reading` leaves less curl than `rival`, discounted where it is by little.
 pub(super) fn lead(tally: &Tally, reading: Reading, rival: Reading) -> f32 {
@@ -29,6 +32,10 @@ impl Court<'_> {
     /// The part that most of `regions` form, if they show a reading. Each has at most one say in which are most,
     /// so that one large island cannot outvote the rest.
     pub(super) fn majority(&self, regions: &[usize]) -> Option<Part> {
+        if let Some((reading, grounds)) = self.proven_reading(regions) {
+            let (axes, sign) = self.likelier(reading, regions[0]);
+            return Some(Part { regions: regions.to_vec(), axes, dissents: false, grounds, sign });
+        }
         let doubts =
             |reading: Reading| regions.iter().map(|&region| doubt(&self.tallies[region], reading)).sum::<f32>();
         let candidates = std::iter::once(self.rendered[regions[0]].reading()).chain(Reading::VARIANTS.iter().copied());
@@ -45,6 +52,26 @@ impl Court<'_> {
         let (reading, grounds) = shown.or_else(exchanged)?;
         let (axes, sign) = self.likelier(reading, first);
         Some(Part { regions, axes, dissents: false, grounds, sign }).filter(|part| !self.is_acquitted(part))
+    }
+
+    /// The majority once the region that seams speak most against is left out. Where the curl is silent and islands
+    /// are few, one wrong island opens enough seams to hide the reading of the rest.
+    pub(super) fn majority_of_the_rest(&self, regions: &[usize]) -> Option<Part> {
+        let against = |region: usize| {
+            let axes = self.rendered[region];
+            let trial =
+                Trial { regions: &[region], others: Some(&self.settled), axes: Axes::FLIP_GREEN * axes, rival: axes };
+            self.witnesses.hear(Witness::Seams, trial).votes.score()
+        };
+        let scores: Vec<_> =
+            (3..=FEW).contains(&regions.len()).then(|| regions.iter().map(|&it| against(it)).collect())?;
+        // The odd one out is the most accused if the rest are right, and the least if they are flipped.
+        let order = |a: &usize, b: &usize| scores[*a].total_cmp(&scores[*b]);
+        [(0..regions.len()).max_by(order), (0..regions.len()).min_by(order)].into_iter().find_map(|odd| {
+            let rest: Vec<_> =
+                regions.iter().copied().filter(|&region| Some(region) != odd.map(|at| regions[at])).collect();
+            self.majority(&rest).filter(|part| matches!(part.grounds, Grounds::Mesh(_)))
+        })
     }
 
     fn curl_reading(&self, tally: &Tally) -> Option<(Reading, Grounds)> {
@@ -65,13 +92,32 @@ impl Court<'_> {
         self.case.layout.is_none() || lead(tally, reading, rival) >= DECISIVE
     }
 
+    /// The reading that facets prove against every other, on a mesh that may mislead the curl.
+    fn proven_reading(&self, regions: &[usize]) -> Option<(Reading, Grounds)> {
+        self.is_bent.then(|| self.best_by_mesh(regions, |_, _| true, |heard, _, _| heard.is_overwhelming()))?
+    }
+
     /// The reading that seams or facets show. It must beat its mirror images, and exchanged axes must beat all.
     fn mesh_reading(&self, regions: &[usize], tally: &Tally) -> Option<(Reading, Grounds)> {
+        self.best_by_mesh(
+            regions,
+            |axes, rival| axes.swap || !rival.swap,
+            |heard, axes, rival| heard.is_decisive() && lead(tally, axes.reading(), rival.reading()) > -2.0,
+        )
+    }
+
+    /// The first reading that one witness shows to `beat` each other that `is_rival`, with the narrowest win.
+    fn best_by_mesh(
+        &self,
+        regions: &[usize],
+        is_rival: fn(Axes, Axes) -> bool,
+        beats: impl Fn(Testimony, Axes, Axes) -> bool,
+    ) -> Option<(Reading, Grounds)> {
         let shown = |witness: Witness, axes: Axes| {
-            let rivals = Axes::all().filter(|rival| rival.reading() != axes.reading() && (axes.swap || !rival.swap));
+            let rivals = Axes::all().filter(|&rival| rival.reading() != axes.reading() && is_rival(axes, rival));
             let heard = rivals.map(|rival| {
                 let testimony = self.witnesses.hear(witness, Trial::within(regions, axes, rival));
-                (testimony.is_decisive() && lead(tally, axes.reading(), rival.reading()) > -2.0).then_some(testimony)
+                beats(testimony, axes, rival).then_some(testimony)
             });
             let weakest = heard
                 .collect::<Option<Vec<_>>>()?

@@ -22,6 +22,7 @@ use crate::{Finding, Report, Turned};
 pub(crate) enum Step {
     Uncurve(Curve),
     FlipBlue,
+    SwapRedAndBlue,
     /// Takes the image for heights of this depth.
     FromHeights(f32),
     /// Takes the image for object-space normals, which this matrix brings to the mesh's axes.

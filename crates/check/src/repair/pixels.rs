@@ -19,6 +19,7 @@ impl Repair {
             match step {
                 Step::Uncurve(curve) => adjust::undo_curve(&mut image, *curve),
                 Step::FlipBlue => adjust::flip(&mut image, packing, Axis::Z),
+                Step::SwapRedAndBlue => image = exchanged(image, Mat3::from_cols(Vec3::Z, Vec3::Y, Vec3::X)),
                 Step::FromHeights(depth) => (image, packing) = (self.normals_of(&image, *depth), Packing::Rgb),
                 Step::FromObjectSpace(axes) => {
                     let (layout, normals) =

@@ -1,5 +1,6 @@
 //! What a map holds: other data, a colour curve, vectors of the wrong length, or data packed beside them.
 
+use glam::Vec3;
 use tangentry_maps::evidence::Kind;
 use tangentry_maps::names::{green_of, says_normal_map};
 use tangentry_maps::{Curve, Packing};
@@ -13,8 +14,16 @@ use crate::{Code, Finding, Severity};
 const LENGTH_ERROR: f32 = 0.05;
 /// A length that compression does not give to a tenth of the vectors.
 const TOO_LONG: f32 = 1.12;
+/// The mean lean from which wrong lengths come of another fault, which normalising would make permanent.
+const LOPSIDED: f32 = 0.4;
 /// The median error of length, and the mean lean, within which colours are unlikely to fall by chance.
 const CONVINCING: (f32, f32) = (0.02, 0.05);
+
+/// The correlation of red and green, and their spread, from which they may be one shade in two tints. The noise of a
+/// JPEG is as correlated, but fainter.
+const TINTED: (f32, f32) = (0.9, 0.012);
+/// How many texels show that.
+const TINT_SAMPLES: usize = 251;
 
 /// The finding for an image that holds no vectors at all.
 pub(super) fn other_data(case: &Case, is_loose: bool) -> Option<Finding> {
@@ -48,18 +57,33 @@ pub(super) fn vouches_for_itself(case: &Case) -> bool {
     says_normal_map(case.name()) || (is_unit && (is_centred || survey.curve.is_none()))
 }
 
-pub(super) fn findings(case: &Case) -> impl Iterator<Item = Finding> {
-    [curve(case), lengths(case), packed(case)].into_iter().flatten()
+/// Whether red and green rise and fall together, as in a photograph or a tinted texture, and no name speaks against
+/// that. Such shades pass for slopes along one diagonal, and leave less curl under one reading.
+pub(super) fn is_tinted(case: &Case) -> bool {
+    let [width, height] = case.texels.size();
+    let at = |sample: usize| sample * height / TINT_SAMPLES * width + sample * 97 % TINT_SAMPLES * width / TINT_SAMPLES;
+    let vectors: Vec<_> = (0..TINT_SAMPLES).map(|sample| case.texels.vector(at(sample))).collect();
+    let centre = vectors.iter().sum::<Vec3>() / TINT_SAMPLES as f32;
+    let offsets = vectors.iter().map(|vector| *vector - centre);
+    let sums = offsets.map(|it| Vec3::new(it.x * it.x, it.y * it.y, it.x * it.y)).sum::<Vec3>() / TINT_SAMPLES as f32;
+    !says_normal_map(case.name()) && sums.z > TINTED.0 * (sums.x * sums.y).sqrt().max(TINTED.1.powi(2))
 }
 
-fn curve(case: &Case) -> Option<Finding> {
+/// `is_certain` says that the image is known to be meant as a normal map. Lavender artwork looks like a flat one
+/// under a curve.
+pub(super) fn findings(case: &Case, is_certain: bool) -> impl Iterator<Item = Finding> {
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
+    [curve(case, severity), lengths(case), packed(case)].into_iter().flatten()
+}
+
+fn curve(case: &Case, severity: Severity) -> Option<Finding> {
     let curve = case.survey.curve?;
     let (code, done, flat) = match curve {
         Curve::SrgbEncoded => (Code::SrgbEncoded, "encoded as", 188),
         Curve::SrgbDecoded => (Code::SrgbDecoded, "decoded from", 55),
     };
     let message = format!("the vectors were {done} sRGB, so every normal leans to one side");
-    let finding = Finding::new(code, Severity::Error, case.place.clone(), message)
+    let finding = Finding::new(code, severity, case.place.clone(), message)
         .because(format!("flat reads about ({flat}, {flat}, 255), and undoing the curve gives unit vectors round +z"))
         .advise("Undo the curve, or export the map again as linear, non-colour data.");
     Some(Finding { confidence: 0.99, ..finding.repaired_by(case.repair([Step::Uncurve(curve)])) })
@@ -80,7 +104,11 @@ fn lengths(case: &Case) -> Option<Finding> {
     };
     let finding = Finding::new(Code::NotNormalized, severity, case.place.clone(), message)
         .because(format!("four fifths of the lengths are from {short:.2} to {long:.2}"));
-    Some(finding.advise("Normalise the vectors.").repaired_by(case.repair([Step::Normalize])))
+    let [x, y, _] = case.survey.mean;
+    Some(match x.hypot(y) < LOPSIDED {
+        true => finding.advise("Normalise the vectors.").repaired_by(case.repair([Step::Normalize])),
+        false => finding.advise("They also lean to one side, as under a colour curve. Mend the rest, and check again."),
+    })
 }
 
 fn packed(case: &Case) -> Option<Finding> {

@@ -13,6 +13,8 @@ mod tangents;
 mod unshown;
 pub(crate) mod uvs;
 
+use tangentry_maps::names::green_of;
+
 use crate::case::Case;
 use crate::orientation::{Orientation, Part};
 use crate::wanted::Container;
@@ -27,11 +29,12 @@ pub(crate) fn judge(case: &Case, container: Container, report: &mut Report) {
     }
     let orientation = Orientation::of(case);
     let verdict = verdict(case, &orientation);
-    if is_loose && verdict.green.is_none() && !content::vouches_for_itself(case) {
+    let is_surface = !orientation.parts.is_empty() || orientation.mixture.is_some();
+    if is_loose && (content::is_tinted(case) || !(is_surface || content::vouches_for_itself(case))) {
         return findings.push(files::nothing_examined("neither its pixels nor its name show it to be a normal map"));
     }
     let plan = plan::Plan::new(case, &orientation);
-    findings.extend(content::findings(case));
+    findings.extend(content::findings(case, !is_loose || is_surface || green_of(case.name()).is_some()));
     findings.extend(axes::findings(case, &orientation, &plan));
     findings.extend(orientation.mixture.map(|mixture| mixture::finding(case, mixture)));
     findings.extend(naming::finding(case, &verdict, &plan));
@@ -46,7 +49,7 @@ pub(crate) fn judge(case: &Case, container: Container, report: &mut Report) {
 /// The convention that most of a map holds.
 fn verdict(case: &Case, orientation: &Orientation) -> MapVerdict {
     let main = orientation.parts.first().filter(|part| !part.dissents);
-    let green = main.and_then(Part::green);
+    let green = main.and_then(Part::own_green);
     let confidence = main.filter(|_| green.is_some()).map_or(0.0, |part| part.grounds.confidence());
     MapVerdict { image: case.name().into(), green, confidence }
 }

@@ -1,7 +1,9 @@
-//! An object-space map where tangent space is expected.
+//! Vectors that do not gather round +z: an object-space map, or one whose blue is flipped or misplaced.
 
 use glam::{Mat3, Vec2, Vec3};
+use tangentry_maps::Packing;
 use tangentry_maps::evidence::Kind;
+use tangentry_maps::names::says_normal_map;
 
 use super::content::vouches_for_itself;
 use super::files::nothing_examined;
@@ -15,10 +17,15 @@ const FITS: f32 = 0.8;
 const LEAD: f32 = 0.1;
 /// A mean z below which a map is a tangent-space one with blue flipped.
 const FACES_IN: f32 = -0.6;
+/// The mean x above which, and the mean y and z within which, a map is a tangent-space one with z in red.
+const FACES_RIGHT: (f32, f32) = (0.6, 0.2);
 
 pub(super) fn finding(case: &Case, is_loose: bool) -> Option<Finding> {
     let looks_it = case.survey.kind == Kind::Object;
     let fit = case.survey.is_normal_map().then(|| best_fit(case, looks_it)).flatten();
+    if fit.is_none() && (!is_loose || says_normal_map(case.name())) && has_z_in_red(case) {
+        return Some(red_and_blue(case));
+    }
     if fit.is_none() && !looks_it {
         return None;
     }
@@ -57,6 +64,19 @@ pub(super) fn finding(case: &Case, is_loose: bool) -> Option<Finding> {
         true => finding.advise("Convert it to tangent space.").repaired_by(case.repair([Step::FromObjectSpace(axes)])),
         false => finding.advise("Bake it again in tangent space."),
     })
+}
+
+fn has_z_in_red(case: &Case) -> bool {
+    let (survey, [x, y, z]) = (&case.survey, case.survey.mean);
+    let is_plain = survey.is_normal_map() && survey.packing == Packing::Rgb && survey.curve.is_none();
+    is_plain && x > FACES_RIGHT.0 && y.hypot(z) < FACES_RIGHT.1
+}
+
+fn red_and_blue(case: &Case) -> Finding {
+    Finding::new(Code::AxesSwapped, Severity::Error, case.place.clone(), "red and blue are exchanged")
+        .because("flat reads about (255, 128, 128), as when BGR pixels are saved as RGB")
+        .advise("Exchange them again.")
+        .repaired_by(case.repair([Step::SwapRedAndBlue]))
 }
 
 /// The exchange of axes under which the texels follow the mesh's normals, and their mean cosine then. Other axes

@@ -2,6 +2,7 @@
 
 mod atlases;
 mod batches;
+mod disguises;
 mod files;
 mod images;
 mod mixed;
