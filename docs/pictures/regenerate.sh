@@ -76,7 +76,7 @@ bake() {
 }
 bake --high crate.obj -o baked.glb --skew-correction 1
 for model in crate.obj cube.obj baked.glb; do
-    shot "${model%.*}" 300x300 $model --azimuth 35 --elevation 25 --light 1,2.5,3 --exposure -1.6 \
+    shot "${model%.*}" 300x300 $model --azimuth 35 --elevation 25 --light 1,2.5,3 --exposure -0.5 \
         --background '#14171d'
 done
 sheet baking-crate 3 300x300 crate.png cube.png baked.png
