@@ -88,7 +88,9 @@ impl<'a> Subject<'a> {
             report.maps.extend(case.maps);
         }
         report.maps.dedup();
-        if report.maps.is_empty() && !report.findings.iter().any(|finding| finding.place.image.is_some()) {
+        let is_examined =
+            !report.maps.is_empty() || report.findings.iter().any(|finding| finding.place.image.is_some());
+        if !is_examined && self.container != Container::Loose {
             report.findings.push(rules::files::nothing_examined("no visible mesh has a tangent-space normal map"));
         }
         finished(report, options)

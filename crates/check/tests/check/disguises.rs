@@ -67,7 +67,9 @@ fn tinted_textures_and_lavender_artwork_get_no_error() {
     for tint in [[120.0, 130.0, 240.0], [188.0, 188.0, 255.0], [55.0, 55.0, 255.0]] {
         let texture = each_pixel(&hill_heights(), |[shade, ..]| tint.map(|value| value / 255.0 * (0.9 + 0.2 * shade)));
         for target in [Target::Gltf, Target::Unreal] {
-            assert_eq!(faults(&check_image("cloth.png", texture.clone(), &for_target(target))), []);
+            let report = check_image("cloth.png", texture.clone(), &for_target(target));
+            let codes: Vec<_> = report.findings.iter().map(|finding| (finding.code, finding.severity)).collect();
+            assert_eq!(codes, [(Code::NoNormalMap, Severity::Note)]);
         }
     }
     let button = Image::from_fn(64, 32, Depth::U8, |_, _| [0.74, 0.74, 1.0]);
