@@ -148,7 +148,7 @@ impl Image {
     }
 
     /// Up to `side` by `side` places spread over the image, for estimates that need not read it all.
-    pub(crate) fn scattered_places(&self, side: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
+    pub fn scattered_places(&self, side: usize) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
         let (across, down) = (self.width.min(side), self.height.min(side));
         (0..across * down).map(move |index| {
             // Each is moved within its cell, so that a regular pattern cannot hide between them.

@@ -3,8 +3,7 @@
 use tangentry_maps::evidence::Reading;
 
 use super::Court;
-use super::readings::lead;
-use crate::axes::Axes;
+use super::readings::{lead, mirror_image};
 use crate::inspect::gathered;
 
 /// How many regions of a mesh must show its reading for themselves. Fewer are judged one by one.
@@ -41,7 +40,7 @@ impl Court<'_> {
     /// The direction of green that several regions show, and hardly any gainsays.
     fn shared_reading(&self, regions: &[usize]) -> Option<Reading> {
         let support = |reading: Reading| {
-            let rival = (Axes::of_reading(reading) * Axes::FLIP_GREEN).reading();
+            let rival = mirror_image(reading);
             regions.iter().filter(|&&region| lead(&self.tallies[region], reading, rival) >= SHOWN).count()
         };
         let [up, down] = [Reading::AsIs, Reading::Flipped].map(support);

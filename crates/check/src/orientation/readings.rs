@@ -13,6 +13,8 @@ const DECISIVE: f32 = 4.5;
 /// Planks and fine grids repeat one slight accident in every block, which gives a high score but a low margin.
 const FULL_MARGINS: [f64; 2] = [0.06, 0.55];
 
+/// The standard errors, and the ratio of votes, from which facets overrule the curl.
+const PROOF: (f32, f32) = (8.0, 6.0);
 /// The most regions among which one can hide what seams say of the rest.
 const FEW: usize = 16;
 
@@ -21,6 +23,11 @@ pub(super) fn lead(tally: &Tally, reading: Reading, rival: Reading) -> f32 {
     let is_crossed = Axes::of_reading(reading).swap != Axes::of_reading(rival).swap;
     (tally.score(reading, rival)
         * (tally.margin(reading, rival).abs() / FULL_MARGINS[usize::from(is_crossed)]).min(1.0)) as f32
+}
+
+/// The reading that a flip of one axis makes of `reading`.
+pub(super) fn mirror_image(reading: Reading) -> Reading {
+    (Axes::of_reading(reading) * Axes::FLIP_GREEN).reading()
 }
 
 /// How far the best of the other readings leads `reading`, up to [`DECISIVE`].
@@ -63,21 +70,22 @@ impl Court<'_> {
                 Trial { regions: &[region], others: Some(&self.settled), axes: Axes::FLIP_GREEN * axes, rival: axes };
             self.witnesses.hear(Witness::Seams, trial).votes.score()
         };
-        let scores: Vec<_> =
-            (3..=FEW).contains(&regions.len()).then(|| regions.iter().map(|&it| against(it)).collect())?;
+        if !(3..=FEW).contains(&regions.len()) {
+            return None;
+        }
+        let scored: Vec<_> = regions.iter().map(|&region| (region, against(region))).collect();
+        let order = |a: &&(usize, f32), b: &&(usize, f32)| a.1.total_cmp(&b.1);
         // The odd one out is the most accused if the rest are right, and the least if they are flipped.
-        let order = |a: &usize, b: &usize| scores[*a].total_cmp(&scores[*b]);
-        [(0..regions.len()).max_by(order), (0..regions.len()).min_by(order)].into_iter().find_map(|odd| {
-            let rest: Vec<_> =
-                regions.iter().copied().filter(|&region| Some(region) != odd.map(|at| regions[at])).collect();
+        [scored.iter().max_by(order)?, scored.iter().min_by(order)?].into_iter().find_map(|&(odd, _)| {
+            let rest: Vec<_> = regions.iter().copied().filter(|&region| region != odd).collect();
             self.majority(&rest).filter(|part| matches!(part.grounds, Grounds::Mesh(_)))
         })
     }
 
     fn curl_reading(&self, tally: &Tally) -> Option<(Reading, Grounds)> {
         let reading = tally.verdict().reading?;
-        let mirror_image = (Axes::of_reading(reading) * Axes::FLIP_GREEN).reading();
-        self.against_green(tally, reading).filter(|_| self.leads(tally, reading, mirror_image))
+
+        self.against_green(tally, reading).filter(|_| self.leads(tally, reading, mirror_image(reading)))
     }
 
     /// `reading` if it leads both directions of green, and by how much.
@@ -92,15 +100,18 @@ impl Court<'_> {
         self.case.layout.is_none() || lead(tally, reading, rival) >= DECISIVE
     }
 
-    /// The reading that facets prove against every other, on a mesh that may mislead the curl.
+    /// The reading that facets prove against every other, on a mesh that may mislead the curl. Seams prove nothing
+    /// here: a symmetrical layout can close in a wrong way too.
     fn proven_reading(&self, regions: &[usize]) -> Option<(Reading, Grounds)> {
-        self.is_bent.then(|| self.best_by_mesh(regions, |_, _| true, |heard, _, _| heard.is_overwhelming()))?
+        let beats = |heard: Testimony, _, _| heard.votes.lead(PROOF.0, PROOF.1);
+        self.is_bent.then(|| self.best_by_mesh(regions, &[Witness::Facets], |_, _| true, beats))?
     }
 
     /// The reading that seams or facets show. It must beat its mirror images, and exchanged axes must beat all.
     fn mesh_reading(&self, regions: &[usize], tally: &Tally) -> Option<(Reading, Grounds)> {
         self.best_by_mesh(
             regions,
+            &[Witness::Seams, Witness::Facets],
             |axes, rival| axes.swap || !rival.swap,
             |heard, axes, rival| heard.is_decisive() && lead(tally, axes.reading(), rival.reading()) > -2.0,
         )
@@ -110,6 +121,7 @@ impl Court<'_> {
     fn best_by_mesh(
         &self,
         regions: &[usize],
+        witnesses: &[Witness],
         is_rival: fn(Axes, Axes) -> bool,
         beats: impl Fn(Testimony, Axes, Axes) -> bool,
     ) -> Option<(Reading, Grounds)> {
@@ -126,9 +138,7 @@ impl Court<'_> {
             Some((axes.reading(), Grounds::Mesh(weakest?)))
         };
         let exchanged_first = || Axes::all().filter(|axes| axes.swap).chain(Axes::all().filter(|axes| !axes.swap));
-        [Witness::Seams, Witness::Facets]
-            .into_iter()
-            .find_map(|witness| exchanged_first().find_map(|axes| shown(witness, axes)))
+        witnesses.iter().find_map(|&witness| exchanged_first().find_map(|axes| shown(witness, axes)))
     }
 
     /// Whether a witness clearly prefers the way a part is read to a mirror image of it.

@@ -48,11 +48,6 @@ impl Testimony {
         }
     }
 
-    /// Whether it is enough to overrule the curl. Seams never are: a symmetrical layout can close in a wrong way too.
-    pub fn is_overwhelming(self) -> bool {
-        self.witness == Witness::Facets && self.votes.lead(8.0, 6.0)
-    }
-
     /// Whether it is enough to choose between two faults.
     pub fn is_clear(self) -> bool {
         let ratio = match self.witness {

@@ -22,8 +22,8 @@ const CONVINCING: (f32, f32) = (0.02, 0.05);
 /// The correlation of red and green, and their spread, from which they may be one shade in two tints. The noise of a
 /// JPEG is as correlated, but fainter.
 const TINTED: (f32, f32) = (0.9, 0.012);
-/// How many texels show that.
-const TINT_SAMPLES: usize = 251;
+/// The side of the sample that shows that.
+const TINT_SAMPLE: usize = 16;
 
 /// The finding for an image that holds no vectors at all.
 pub(super) fn other_data(case: &Case, is_loose: bool) -> Option<Finding> {
@@ -60,13 +60,17 @@ pub(super) fn vouches_for_itself(case: &Case) -> bool {
 /// Whether red and green rise and fall together, as in a photograph or a tinted texture, and no name speaks against
 /// that. Such shades pass for slopes along one diagonal, and leave less curl under one reading.
 pub(super) fn is_tinted(case: &Case) -> bool {
-    let [width, height] = case.texels.size();
-    let at = |sample: usize| sample * height / TINT_SAMPLES * width + sample * 97 % TINT_SAMPLES * width / TINT_SAMPLES;
-    let vectors: Vec<_> = (0..TINT_SAMPLES).map(|sample| case.texels.vector(at(sample))).collect();
-    let centre = vectors.iter().sum::<Vec3>() / TINT_SAMPLES as f32;
+    if says_normal_map(case.name()) {
+        return false;
+    }
+    let image = case.texels.image;
+    let places = image.scattered_places(TINT_SAMPLE);
+    let vectors: Vec<_> = places.map(|(x, y)| case.texels.vector(y * image.width + x)).collect();
+    let count = vectors.len() as f32;
+    let centre = vectors.iter().sum::<Vec3>() / count;
     let offsets = vectors.iter().map(|vector| *vector - centre);
-    let sums = offsets.map(|it| Vec3::new(it.x * it.x, it.y * it.y, it.x * it.y)).sum::<Vec3>() / TINT_SAMPLES as f32;
-    !says_normal_map(case.name()) && sums.z > TINTED.0 * (sums.x * sums.y).sqrt().max(TINTED.1.powi(2))
+    let moments = offsets.map(|it| Vec3::new(it.x * it.x, it.y * it.y, it.x * it.y)).sum::<Vec3>() / count;
+    moments.z > TINTED.0 * (moments.x * moments.y).sqrt().max(TINTED.1.powi(2))
 }
 
 /// `is_certain` says that the image is known to be meant as a normal map. Lavender artwork looks like a flat one
