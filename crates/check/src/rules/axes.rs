@@ -46,7 +46,7 @@ fn of_main(case: &Case, orientation: &Orientation, part: &Part, plan: &Plan) -> 
     }
     place.islands.clear();
     let mut faults = wording(case, fault, orientation.picture.is_some());
-    if case.wanted.by.is_none() && fault.reading() == Reading::Flipped {
+    if case.wanted.by.is_none() && fault.reading() == Reading::Flipped && part.own_green() == part.green() {
         // Where a name states a convention, that is what the pixels are held to.
         faults.retain(|_| green_of(case.name()).is_none());
         faults.iter_mut().filter(|_| fault == Axes::FLIP_GREEN).for_each(|finding| finding.severity = Severity::Note);

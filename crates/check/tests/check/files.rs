@@ -120,6 +120,9 @@ fn a_height_map_beside_a_normal_map_tells_red_from_green() {
     assert_eq!(finding("wall_normal_1k.png", Axis::X), (Code::RedFlipped, false));
     assert_eq!(finding("door_normal_1k.png", Axis::X), (Code::GreenFlipped, true));
     assert_eq!(finding("wall_nor_dx_1k.png", Axis::X), (Code::GreenFlipped, true));
+    let named = folder.path().join("wall_nor_gl_1k.png");
+    write(&named, &flipped(hills(), Axis::X)).unwrap();
+    assert_eq!(faults(&check_path(&named, &CheckOptions::default())), [(Code::RedFlipped, Severity::Error)]);
     let fixed = fix(&folder.path().join("wall_normal_1k.png"), &folder.path().join("fixed.png"), &options);
     assert!(image_at(&fixed.files[0]) == hills());
 }
