@@ -8,6 +8,7 @@ use tangentry_scene::{Mesh, Scene};
 
 use crate::images::{flipped, for_target};
 use crate::planting::bakes::{Body, Recipe};
+use crate::planting::faults::{islands, plant_in_island};
 use crate::planting::{map, with_map};
 use crate::{BALL, CRATE, assert_repaired, check, faults, hill_heights, hills};
 
@@ -37,6 +38,14 @@ fn a_bake_that_only_undoes_bent_normals_is_read_by_its_mesh() {
         let wrong = with_map(&scene, "map", flipped(pixels(&scene), axis));
         assert_eq!(check(&wrong).maps[0].green, Some(green));
         assert_repaired(&wrong, &[(code, Severity::Error)], &scene);
+    }
+}
+
+#[test]
+fn one_flipped_face_of_a_plain_bevelled_cube_is_found() {
+    let scene = Recipe { studs: 0, size: 256, seed: 2, ..Recipe::new(Body::Crate) }.bake();
+    for island in &islands(&scene) {
+        assert_repaired(&plant_in_island(&scene, island, false), &[(Code::MixedGreen, Severity::Error)], &scene);
     }
 }
 
