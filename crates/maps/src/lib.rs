@@ -36,8 +36,8 @@ pub use crate::image::{BitDepth, Image, Samples};
 pub use blend::{Detail, blend};
 pub use codec::{Animation, AnimationFormat, DdsHeader, Encoding, Format, Storage};
 pub use codec::{
-    Extras, RewrittenTexture, TextureHeader, TextureKind, decode, decode_cube_map, encode, encode_texture,
-    encode_texture_to, encode_to, is_image_path, read, rewrite_texture, write,
+    Extras, Reduced, RewrittenTexture, TextureHeader, TextureKind, decode, decode_cube_map, decode_reduced, encode,
+    encode_texture, encode_texture_to, encode_to, image_size, is_image_path, read, rewrite_texture, write,
 };
 pub use convention::Green;
 pub use edge::Edge;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use png::chunk;
 
-use super::png_encode::{deflate_pixels, start};
+use super::png::{deflate_pixels, start};
 use super::{Fault, palette, reserve_for_encoding, unwritable};
 use crate::{BitDepth, Error, Image};
 

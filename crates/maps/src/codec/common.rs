@@ -1,4 +1,4 @@
-//! The formats that the `image` crate reads and writes for us: JPEG, WebP, TGA, PPM, BMP and HDR.
+//! The formats that the `image` crate reads and writes for us: WebP, TGA, PPM and BMP. It also writes JPEG and HDR.
 
 use std::io::{Cursor, Read};
 
@@ -12,22 +12,28 @@ use crate::{BitDepth, Image};
 const JPEG_QUALITY: u8 = 95;
 pub(super) const TGA_HEADER: usize = 18;
 
-pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Image, Fault> {
+fn open(bytes: &[u8], format: Format) -> Result<Box<dyn ImageDecoder + '_>, Fault> {
     let file = Cursor::new(bytes);
-    let decoder: Box<dyn ImageDecoder> = match format {
-        Format::Jpeg => Box::new(jpeg::JpegDecoder::new(file)?),
+    Ok(match format {
         Format::Webp => Box::new(webp::WebPDecoder::new(file)?),
         Format::Tga => Box::new(tga::TgaDecoder::new(
             Cursor::new(tga_header(bytes)).chain(bytes.get(TGA_HEADER..).unwrap_or_default()),
         )?),
         Format::Bmp => Box::new(bmp::BmpDecoder::new(file)?),
-        // Without strictness, the signature `#?RGBE` is accepted beside `#?RADIANCE`.
-        Format::Hdr => Box::new(hdr::HdrDecoder::with_strictness(file, false)?),
         _ => Box::new(pnm::PnmDecoder::new(file)?),
-    };
+    })
+}
+
+pub(super) fn size(bytes: &[u8], format: Format) -> Result<[u64; 2], Fault> {
+    let (width, height) = open(bytes, format)?.dimensions();
+    Ok([width.into(), height.into()])
+}
+
+pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Image, Fault> {
+    let decoder = open(bytes, format)?;
     let (width, height) = decoder.dimensions();
     let (width, height) = check_size(width.into(), height.into(), limits)?;
-    if is_cut_short(bytes, format, width, height) {
+    if is_cut_short(bytes, format, width * height) {
         return Err(TRUNCATED.into());
     }
     let color = decoder.color_type();
@@ -36,12 +42,8 @@ pub(super) fn decode(bytes: &[u8], format: Format, limits: &Limits) -> Result<Im
         2 => BitDepth::U16,
         _ => BitDepth::F32,
     };
-    // These decoders keep a copy of their own, and those of the lossy formats their coefficients too.
-    let copies = if matches!(format, Format::Jpeg | Format::Webp) {
-        4
-    } else {
-        2
-    };
+    // These decoders keep a copy of their own, and that of WebP its coefficients too.
+    let copies = if format == Format::Webp { 4 } else { 2 };
     let _memory = reserve(decoder.total_bytes().saturating_mul(copies))?;
     let mut image = Image::new(width, height, color.channel_count().into(), depth);
     decoder.read_image(image.bytes_mut())?;
@@ -57,47 +59,13 @@ fn tga_header(bytes: &[u8]) -> Vec<u8> {
     header
 }
 
-/// Finds truncation that a decoder would fill with grey, or would find only after taking memory.
-fn is_cut_short(bytes: &[u8], format: Format, width: usize, height: usize) -> bool {
-    let pixels = width * height;
+/// Finds truncation that a decoder would find only after taking memory.
+fn is_cut_short(bytes: &[u8], format: Format, pixels: usize) -> bool {
     match format {
-        // Each block of 64 pixels takes a bit at the very least.
-        Format::Jpeg => pixels / 512 > bytes.len() || !jpeg_has_end(bytes),
         Format::Webp => u32::from_le_bytes([bytes[4], bytes[5], bytes[6], bytes[7]]) as usize > bytes.len(),
         // A run of up to 255 pixels takes two bytes.
         Format::Tga | Format::Bmp => pixels / 128 > bytes.len(),
-        Format::Ppm => pixels / 8 > bytes.len(),
-        _ => hdr_is_cut_short(bytes, pixels, height),
-    }
-}
-
-fn hdr_is_cut_short(bytes: &[u8], pixels: usize, height: usize) -> bool {
-    // The rows follow an empty line and the line that gives the size.
-    let header = bytes.windows(2).position(|pair| pair == b"\n\n").unwrap_or(0);
-    match bytes[header + 2..]
-        .splitn(2, |&byte| byte == b'\n')
-        .nth(1)
-        .unwrap_or_default()
-    {
-        // A run of up to 127 pixels takes two bytes in each of four channels.
-        rows @ [2, 2, ..] => pixels / 16 > rows.len(),
-        // The older kind of run can be of any length.
-        rows => 4 * height > rows.len(),
-    }
-}
-
-/// Whether an end-of-image marker follows the first scan. One in an earlier segment belongs to a thumbnail.
-fn jpeg_has_end(bytes: &[u8]) -> bool {
-    let mut rest = &bytes[2..];
-    loop {
-        rest = match *rest {
-            [0xFF, 0xDA, ..] => return rest.windows(2).rev().any(|pair| pair == [0xFF, 0xD9]),
-            [0xFF, 0xC0..=0xFE, high, low, ..] => rest
-                .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
-                .unwrap_or_default(),
-            [_, ..] => &rest[1..],
-            [] => return false,
-        }
+        _ => pixels / 8 > bytes.len(),
     }
 }
 
@@ -137,5 +105,5 @@ fn encode_ppm(image: &Image, file: &mut dyn Sink) -> std::io::Result<()> {
     let max = if image.depth() == BitDepth::U8 { 255 } else { 65535 };
     write!(file, "P6\n{} {}\n{max}\n", image.width, image.height)?;
     let mut row = Vec::new();
-    (0..image.height).try_for_each(|y| file.write_all(super::png_encode::big_endian_row(image, y, &mut row)))
+    (0..image.height).try_for_each(|y| file.write_all(super::png::big_endian_row(image, y, &mut row)))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use dds::header::{Caps2, Dx9PixelFormat, FourCC, Header, ParseOptions};
 
 use super::surface::TexelFormat;
+use super::texture::level_size;
 use super::{DdsHeader, Encoding, Fault, TRUNCATED, TextureHeader, TextureKind};
 use crate::Image;
 
@@ -44,20 +45,28 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<TextureHeader, Fault> {
     })
 }
 
-/// Decodes the full-size level of each face.
+pub(super) fn size(bytes: &[u8]) -> Result<[u64; 2], Fault> {
+    let header = parse(bytes)?;
+    Ok([header.width().into(), header.height().into()])
+}
+
+/// Decodes one level of each face.
 pub(super) fn decode(
     bytes: &[u8],
     format: TexelFormat,
-    [width, height]: [usize; 2],
+    full_size: [usize; 2],
+    level: u32,
     faces: usize,
 ) -> Result<Vec<Image>, Fault> {
     let header = parse(bytes)?;
-    let start = first_level_offset(&header);
+    let length_of = |levels: u32| -> usize {
+        let sizes = (0..levels.min(u32::BITS)).map(|level| level_size(full_size, level));
+        sizes.map(|[width, height]| format.byte_length(width, height)).sum()
+    };
+    let start = first_level_offset(&header) + length_of(level);
     // Each face is followed by its mips.
-    let levels = 0..header.mipmap_count().get().min(u32::BITS);
-    let stride: usize = levels
-        .map(|level| format.byte_length((width >> level).max(1), (height >> level).max(1)))
-        .sum();
+    let stride = length_of(header.mipmap_count().get());
+    let [width, height] = level_size(full_size, level);
     (0..faces)
         .map(|face| format.decode(bytes, start + face * stride, width, height))
         .collect()

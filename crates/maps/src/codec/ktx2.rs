@@ -10,6 +10,7 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::blocks::BlockFormat;
 use super::surface::{self, TexelFormat};
+use super::texture::level_size;
 use super::{Encoding, Fault, TRUNCATED, TextureHeader, TextureKind, reserve, unzstd};
 use crate::orient::Orientation;
 use crate::{Image, Samples};
@@ -148,24 +149,31 @@ fn basis_format(reader: &Reader<&[u8]>) -> Result<TexelFormat, Fault> {
     }
 }
 
-/// Decodes the full-size level of each face, upright and with its swizzle applied.
+pub(super) fn size(bytes: &[u8]) -> Result<[u64; 2], Fault> {
+    let header = Header::from_bytes(bytes.first_chunk().ok_or(TRUNCATED)?)?;
+    Ok([header.pixel_width.into(), header.pixel_height.max(1).into()])
+}
+
+/// Decodes one level of each face, upright and with its swizzle applied.
 pub(super) fn decode(
     bytes: &[u8],
     format: TexelFormat,
-    [width, height]: [usize; 2],
+    full_size: [usize; 2],
+    index: u32,
     faces: usize,
 ) -> Result<Vec<Image>, Fault> {
     let reader = reader(bytes)?;
+    let [width, height] = level_size(full_size, index);
     let face_length = format.byte_length(width, height);
-    let first = if format == TexelFormat::Etc1s {
+    let stored = if format == TexelFormat::Etc1s {
         Cow::default()
     } else {
-        level(&reader, 0, face_length.saturating_mul(faces))?
+        level(&reader, index as usize, face_length.saturating_mul(faces))?
     };
     let decode_face = |face: usize| {
         let mut image = match format {
-            TexelFormat::Etc1s => decode_etc1s(bytes, face, width, height)?,
-            _ => format.decode(&first, face * face_length, width, height)?,
+            TexelFormat::Etc1s => decode_etc1s(bytes, index, face, width, height)?,
+            _ => format.decode(&stored, face * face_length, width, height)?,
         };
         if let Some(swizzle) = value_of(&reader, "KTXswizzle") {
             image = swizzled(image, swizzle)?;
@@ -239,12 +247,12 @@ pub(super) fn with_levels(bytes: &[u8], levels: Vec<Vec<u8>>) -> Result<Vec<u8>,
     Ok(file)
 }
 
-fn decode_etc1s(bytes: &[u8], face: usize, width: usize, height: usize) -> Result<Image, Fault> {
+fn decode_etc1s(bytes: &[u8], level: u32, face: usize, width: usize, height: usize) -> Result<Image, Fault> {
     let damaged = |_| "its ETC1S data is damaged";
     let transcoder = Transcoder::new(bytes).map_err(damaged)?;
     // RGBA, and then a copy without alpha.
     let _memory = reserve(width * height * 7)?;
-    let texels = transcoder.transcode_image(0, 0, face as u32, TargetFormat::Rgba32, DecodeFlags::NONE);
+    let texels = transcoder.transcode_image(level, 0, face as u32, TargetFormat::Rgba32, DecodeFlags::NONE);
     let image = Image {
         width,
         height,

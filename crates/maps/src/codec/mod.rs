@@ -6,17 +6,18 @@ mod blocks;
 mod bytes;
 mod common;
 mod dds;
-mod deflate;
 mod exr;
 mod extras;
 mod format;
+mod hdr;
 mod ifd;
 mod invert;
+mod jpeg;
 mod ktx2;
 mod palette;
 mod png;
-mod png_encode;
 mod psd;
+mod reduced;
 mod rewrite;
 mod surface;
 mod texture;
@@ -32,6 +33,7 @@ use tangentry_io::memory::{Reservation, reserve};
 pub use animation::{Animation, AnimationFormat};
 pub use extras::Extras;
 pub use format::{Format, is_image_path};
+pub use reduced::{Reduced, decode_reduced};
 pub use rewrite::{RewrittenTexture, rewrite_texture};
 pub use texture::{
     DdsHeader, Encoding, Storage, TextureHeader, TextureKind, encode_texture, encode_to as encode_texture_to,
@@ -84,31 +86,61 @@ pub fn read(path: impl AsRef<Path>, limits: &Limits) -> Result<Image, Error> {
 /// Decodes the bytes of an image file. `name` appears in errors, and its extension identifies a format that
 /// has no signature.
 pub fn decode(bytes: &[u8], name: &str, limits: &Limits) -> Result<Image, Error> {
+    decode_halved(bytes, name, 0, limits)
+}
+
+/// The image, halved up to `max_halvings` times where that saves work.
+fn decode_halved(bytes: &[u8], name: &str, max_halvings: u32, limits: &Limits) -> Result<Image, Error> {
+    let decoded = match identify(bytes, name)? {
+        Format::Png => png::decode(bytes, limits),
+        Format::Jpeg => jpeg::decode(bytes, max_halvings, limits),
+        Format::Hdr => hdr::decode(bytes, max_halvings, limits),
+        Format::Exr => exr::decode(bytes, max_halvings, limits),
+        Format::Tiff => tiff::decode(bytes, limits),
+        Format::Psd => psd::decode(bytes, limits),
+        format if format.is_texture() => texture::decode(bytes, format, max_halvings, limits).map(|[image]| image),
+        format => common::decode(bytes, format, limits),
+    };
+    decoded.map_err(|fault| undecodable(name, fault))
+}
+
+/// The width and height of what [`decode`] would give, from the header alone. No limit is applied.
+///
+/// The start of a file is enough if it holds the header, which in a TIFF may come last.
+pub fn image_size(bytes: &[u8], name: &str) -> Result<[usize; 2], Error> {
+    let size = match identify(bytes, name)? {
+        Format::Png => png::size(bytes),
+        Format::Jpeg => jpeg::size(bytes),
+        Format::Hdr => hdr::size(bytes),
+        Format::Exr => exr::size(bytes),
+        Format::Tiff => tiff::size(bytes),
+        Format::Psd => psd::size(bytes),
+        Format::Dds => dds::size(bytes),
+        Format::Ktx2 => ktx2::size(bytes),
+        format => common::size(bytes, format),
+    };
+    let size = size.map_err(|fault| undecodable(name, fault))?;
+    Ok(size.map(|side| side.try_into().unwrap_or(usize::MAX)))
+}
+
+fn identify(bytes: &[u8], name: &str) -> Result<Format, Error> {
     if tangentry_io::is_lfs_pointer(bytes) {
         return Err(Error::LfsPointer { name: name.into() });
     }
-    let decoded = match Format::of_file(bytes, name) {
-        _ if bytes.is_empty() => Err("the file is empty".into()),
-        None => Err(format!(
-            "it is in none of the formats {}",
-            Format::list(Format::VARIANTS.iter().copied())
-        )
-        .into()),
-        Some(Format::Png) => png::decode(bytes, limits),
-        Some(Format::Exr) => exr::decode(bytes, limits),
-        Some(Format::Tiff) => tiff::decode(bytes, limits),
-        Some(Format::Psd) => psd::decode(bytes, limits),
-        Some(format) if format.is_texture() => texture::decode(bytes, format, limits).map(|[image]| image),
-        Some(format) => common::decode(bytes, format, limits),
-    };
-    decoded.map_err(|fault| undecodable(name, fault))
+    if bytes.is_empty() {
+        return Err(undecodable(name, "the file is empty".into()));
+    }
+    Format::of_file(bytes, name).ok_or_else(|| {
+        let formats = Format::list(Format::VARIANTS.iter().copied());
+        undecodable(name, format!("it is in none of the formats {formats}").into())
+    })
 }
 
 /// Decodes the faces +X, -X, +Y, -Y, +Z and -Z of a DDS or KTX2 cube map.
 pub fn decode_cube_map(bytes: &[u8], name: &str, limits: &Limits) -> Result<[Image; 6], Error> {
     let format = Format::of_file(bytes, name).filter(|format| format.is_texture());
     let format = format.ok_or_else(|| undecodable(name, "only DDS and KTX2 hold cube maps".into()))?;
-    texture::decode(bytes, format, limits).map_err(|fault| undecodable(name, fault))
+    texture::decode(bytes, format, 0, limits).map_err(|fault| undecodable(name, fault))
 }
 
 fn undecodable(name: &str, fault: Fault) -> Error {
@@ -168,7 +200,7 @@ fn encode_with_chunks(image: &Image, format: Format, chunks: &[Vec<u8>], file: &
         format.nearest_depth(image.depth()),
     );
     let encoded = match format {
-        Format::Png => png_encode::encode(&image, chunks, file),
+        Format::Png => png::encode(&image, chunks, file),
         Format::Exr => exr::encode(&image, file),
         Format::Tiff => tiff::encode(&image, file),
         Format::Psd => Err("it can only be read".into()),

@@ -96,6 +96,13 @@ impl<'a> Document<'a> {
     }
 }
 
+pub(super) fn size(bytes: &[u8]) -> Result<[u64; 2], Fault> {
+    const HEIGHT_AT: usize = 14;
+    let mut fields = Bytes::big_endian(bytes).after(HEIGHT_AT).ok_or(TRUNCATED)?;
+    let (height, width) = fields.number(4).zip(fields.number(4)).ok_or(TRUNCATED)?;
+    Ok([width as u64, height as u64])
+}
+
 pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
     let document = Document::read(bytes).ok_or(TRUNCATED)?;
     let (width, height) = check_size(document.size[0] as u64, document.size[1] as u64, limits)?;

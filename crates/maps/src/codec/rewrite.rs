@@ -44,7 +44,7 @@ fn rewrite(
     packing: Option<Packing>,
     limits: &Limits,
 ) -> Result<RewrittenTexture, Fault> {
-    let [old] = texture::decode(file, format, limits)?;
+    let [old] = texture::decode(file, format, 0, limits)?;
     let header = TextureHeader::parse(file, format)?;
     let encoding = match header.format {
         TexelFormat::Dds(encoding) if encoding.encoding_support().is_some() => encoding,
@@ -63,7 +63,7 @@ fn rewrite(
     // The levels and the new file, and the mips with the deeper means that they are made from.
     let _memory = reserve(3 * surface::byte_length(encoding, old.width, old.height) + 4 * image.bytes().len())?;
 
-    let size_of = |level: u32| [old.width, old.height].map(|side| (side >> level).max(1));
+    let size_of = |level: u32| texture::level_size([old.width, old.height], level);
     let count = header.levels.min(old.width.max(old.height).ilog2() + 1);
     let sizes: Vec<_> = (0..count).map(size_of).collect();
     let lengths: Vec<_> = sizes

@@ -161,6 +161,11 @@ pub(super) fn encode_with_keys(
     }
 }
 
+/// The size of a mip level.
+pub(super) fn level_size(size: [usize; 2], level: u32) -> [usize; 2] {
+    size.map(|side| (side >> level).max(1))
+}
+
 /// A GPU texture that is several images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
@@ -186,10 +191,11 @@ pub struct TextureHeader {
     pub is_srgb: bool,
 }
 
-/// Decodes the full-size level of one image, or of the six faces of a cube map.
+/// Decodes one image, or the six faces of a cube map, from the last level up to `max_level` that the file has.
 pub(super) fn decode<const FACES: usize>(
     bytes: &[u8],
     format: Format,
+    max_level: u32,
     limits: &Limits,
 ) -> Result<[Image; FACES], Fault> {
     let kind = if format == Format::Dds {
@@ -212,7 +218,12 @@ pub(super) fn decode<const FACES: usize>(
     } else {
         ktx2::decode
     };
-    let faces = decode(bytes, header.format, [width, height], FACES)?;
+    let level = max_level.min(header.levels - 1);
+    // Some files promise mips that they lack.
+    let faces = match decode(bytes, header.format, [width, height], level, FACES) {
+        Err(_) if level > 0 => decode(bytes, header.format, [width, height], 0, FACES),
+        faces => faces,
+    }?;
     Ok(faces.try_into().expect("each face was decoded"))
 }
 

@@ -51,6 +51,16 @@ pub(super) fn orientation(directory: &Directory) -> Orientation {
     }
 }
 
+pub(super) fn size(bytes: &[u8]) -> Result<[u64; 2], Fault> {
+    let directory = Directory::read(bytes).ok_or(TRUNCATED)?;
+    let (width, height) = Decoder::new(Cursor::new(bytes))?.dimensions()?;
+    let mut size = [width.into(), height.into()];
+    if orientation(&directory).transposed {
+        size.reverse();
+    }
+    Ok(size)
+}
+
 pub(super) fn decode(bytes: &[u8], limits: &Limits) -> Result<Image, Fault> {
     let directory = Directory::read(bytes).ok_or(TRUNCATED)?;
     let mut decoder = Decoder::new(Cursor::new(bytes))?;

@@ -8,7 +8,7 @@ use tangentry_io::Limits;
 use tangentry_maps::{BitDepth, Error, Format, Image, decode, encode, is_image_path};
 use tangentry_testing::seeded;
 
-use crate::{places, varied};
+use crate::{noise, places, varied};
 
 const DEPTHS: [BitDepth; 3] = [BitDepth::U8, BitDepth::U16, BitDepth::F32];
 
@@ -159,6 +159,72 @@ fn a_png_gives_its_stored_values() {
         stored(foreign_png(ColorType::Rgba, BitDepth::Eight, &clear, |_| {})),
         clear
     );
+}
+
+#[test]
+fn any_mix_of_png_filters_reads_as_in_the_png_crate() {
+    use png::ColorType::{Grayscale, GrayscaleAlpha, Rgb, Rgba};
+    let layouts = [Grayscale, GrayscaleAlpha, Rgb, Rgba].map(|color| [(color, 1), (color, 2)]);
+    // The widest is inflated in several pieces.
+    for ((color, bytes), [width, height]) in layouts
+        .concat()
+        .into_iter()
+        .flat_map(|layout| [[1, 40], [5, 3], [64, 32], [1500, 70]].map(|size| (layout, size)))
+    {
+        let line = 1 + width * color.samples() * bytes;
+        // Small residuals make the ties that Paeth must break in the right order.
+        let byte = |at: usize| match at % line {
+            0 => (noise(at) * 5.0) as u8,
+            _ if (at / line / 20).is_multiple_of(2) => ((noise(at) * 5.0) as u8).wrapping_sub(2),
+            _ => (noise(at) * 256.0) as u8,
+        };
+        let filtered: Vec<_> = (0..line * height).map(byte).collect();
+        let stream = sirocco::compress(sirocco::Format::Zlib, sirocco::deflate::Level::DEFAULT, &filtered);
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, width as u32, height as u32);
+        encoder.set_color(color);
+        encoder.set_depth(png::BitDepth::from_u8(8 * bytes as u8).unwrap());
+        let mut writer = encoder.write_header().unwrap();
+        for data in [&stream[..1], &[]].into_iter().chain(stream[1..].chunks(1000)) {
+            writer.write_chunk(png::chunk::IDAT, data).unwrap();
+        }
+        drop(writer);
+
+        let mut expected = vec![0; (line - 1) * height];
+        let mut reader = png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap();
+        reader.next_frame(&mut expected).unwrap();
+        if cfg!(target_endian = "little") {
+            expected.chunks_mut(bytes).for_each(<[u8]>::reverse);
+        }
+        let image = decode_as(&file, Format::Png).unwrap();
+        assert!(
+            image.bytes() == expected,
+            "{color:?} of {bytes} bytes at {width}x{height}"
+        );
+
+        let in_last_chunk = file.len() - 17;
+        file[in_last_chunk] ^= 1;
+        assert!(
+            decode_as(&file, Format::Png)
+                .unwrap_err()
+                .to_string()
+                .contains("checksum")
+        );
+    }
+}
+
+#[test]
+fn both_kinds_of_radiance_run_read_as_in_the_image_crate() {
+    let header = b"#?RGBE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 260\n";
+    let old = [&header[..], &[9, 80, 200, 130, 1, 1, 1, 2, 1, 1, 1, 1, 7, 7, 7, 0]].concat();
+    let new = encode(&varied(300, 30, 3, BitDepth::F32), Format::Hdr).unwrap();
+    for file in [old, new] {
+        let ours = decode_as(&file, Format::Hdr).unwrap();
+        let mut expected = vec![0; ours.bytes().len()];
+        let decoder = image::codecs::hdr::HdrDecoder::with_strictness(&file[..], false).unwrap();
+        image::ImageDecoder::read_image(decoder, &mut expected).unwrap();
+        assert!(ours.bytes() == expected);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod codecs;
 mod evidence;
 mod foreign;
 mod heights;
+mod reduced;
 mod reshaping;
 mod rewriting;
 mod textures;

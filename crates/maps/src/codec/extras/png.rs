@@ -4,22 +4,18 @@ use sirocco::deflate::Level;
 
 use super::{Block, Extra, Extras, Metadata, Role, split_once, tiff};
 use crate::codec::bytes::Bytes;
-
-const SIGNATURE: usize = 8;
+use crate::codec::png::chunks;
 
 const XMP_KEYWORD: &str = "XML:com.adobe.xmp";
 /// The most that a file's compressed text and profile may expand to, in all.
 const MAX_INFLATED: usize = 64 << 20;
 
 pub(super) fn read(file: &[u8], extras: &mut Extras) -> Option<()> {
-    let mut bytes = Bytes::big_endian(file).after(SIGNATURE)?;
     let mut budget = MAX_INFLATED;
     let mut pixel_bytes = 0;
-    while !bytes.rest.is_empty() {
-        let length = bytes.number(4)?;
-        let chunk = bytes.take(length.checked_add(4)?)?;
+    for chunk in chunks(file) {
+        let (chunk, _checksum) = chunk?;
         let (kind, data) = chunk.split_first_chunk::<4>()?;
-        let _checksum = bytes.take(4);
         let name = format!("the chunk {}", kind.escape_ascii());
         let extra = match kind {
             b"IEND" => break,
