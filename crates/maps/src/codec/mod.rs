@@ -1,7 +1,7 @@
 //! Image files to pixels and back.
 
 mod animation;
-mod bc4;
+mod bcn;
 mod blocks;
 mod bytes;
 mod common;

@@ -6,9 +6,10 @@ use dds::{Channels, ColorFormat, ImageView, ImageViewMut, PixelInfo, Precision, 
 use exr::prelude::f16;
 use rayon::prelude::*;
 
+use super::bcn::{bc4, bc7};
 use super::blocks::BlockFormat;
 use super::invert::with_falling_colors;
-use super::{Encoding, Fault, TRUNCATED, allocate, bc4};
+use super::{Encoding, Fault, TRUNCATED, allocate};
 use crate::packing::{change_xyz, rebuilt_z};
 use crate::rows::Row;
 use crate::{BitDepth, Image, Packing, Samples};
@@ -169,6 +170,7 @@ pub(super) fn encode(image: &Image, packing: Option<Packing>, encoding: Encoding
         match encoding {
             Encoding::Bc4 => encode_bc4(rows, 1, false, data),
             Encoding::Bc5 | Encoding::Bc5s => encode_bc4(rows, 2, encoding == Encoding::Bc5s, data),
+            Encoding::Bc7 => bc7::encode_rows(rows, data.as_chunks_mut().0),
             _ => return encode_other(&rows[..4.min(image.height - 4 * strip)], format, data),
         }
         Ok(())
@@ -182,6 +184,7 @@ pub(super) fn encode_as(image: &Image, format: dds::Format) -> io::Result<Vec<u8
         dds::Format::BC4_UNORM => return encode(image, None, Encoding::Bc4),
         dds::Format::BC5_UNORM => return encode(image, None, Encoding::Bc5),
         dds::Format::BC5_SNORM => return encode(image, None, Encoding::Bc5s),
+        dds::Format::BC7_UNORM => return encode(image, None, Encoding::Bc7),
         _ => {}
     }
     let mut data = vec![0; byte_length(format, image.width, image.height)];
@@ -198,21 +201,11 @@ pub(super) fn encode_as(image: &Image, format: dds::Format) -> io::Result<Vec<u8
     Ok(data)
 }
 
-fn encode_bc4(rows: &mut [Row; 4], channels: usize, is_signed: bool, data: &mut [u8]) {
+fn encode_bc4(rows: &[Row; 4], channels: usize, is_signed: bool, data: &mut [u8]) {
     let blocks = data.as_chunks_mut().0;
     for channel in 0..channels {
-        for plane in rows.iter_mut().map(|row| &mut row[channel]) {
-            plane.resize(bc4::padded_width(plane.len()), plane[plane.len() - 1]);
-        }
-        bc4::encode_rows(
-            rows.each_ref().map(|row| &row[channel][..]),
-            is_signed,
-            |index, block| {
-                if let Some(target) = blocks.get_mut(index * channels + channel) {
-                    *target = block;
-                }
-            },
-        );
+        let planes = rows.each_ref().map(|row| &row[channel][..]);
+        bc4::encode_rows(planes, is_signed, &mut blocks[channel..], channels);
     }
 }
 

@@ -8,7 +8,7 @@ use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::{BitDepth, DdsHeader, Encoding, Format, Image, Packing, Sampling, Storage};
 use tangentry_maps::{decode, encode_texture, mips, read};
 
-use crate::{angles, hill_normals, places, varied};
+use crate::{angles, hill_normals, noise, places, varied};
 
 fn with_mips(map: &Image, format: Format, storage: Storage) -> Vec<u8> {
     let smaller = mips(map, Some(Packing::Rgb), Sampling::default());
@@ -74,6 +74,68 @@ fn bc4_is_exact_on_narrow_ranges_and_within_a_step_on_noise() {
     let narrow = |x: usize, y: usize| (x / 4 + (x * 3 + y) % (1 + y / 4)).min(255) as f32 / 255.0;
     assert_eq!(error(&Image::from_fn(1024, 32, BitDepth::U8, |x, y| [narrow(x, y)])), 0);
     assert!(error(&varied(90, 60, 1, BitDepth::U8)) <= 255 / 7);
+}
+
+fn as_bc7(image: &Image) -> Vec<u8> {
+    encode_texture(&[image], None, Format::Dds, &stored_as(Encoding::Bc7)).unwrap()
+}
+
+#[test]
+fn bc7_keeps_any_solid_colour_exactly() {
+    let image = Image::from_fn(1024, 4, BitDepth::U8, |x, _| {
+        [1, 3, 5, 7].map(|stride| (x / 4 * stride % 256) as f32 / 255.0)
+    });
+    assert!(decoded(&as_bc7(&image)) == image);
+}
+
+/// The `dds` crate's encoder is the yardstick, and `texture2ddecoder` a second decoder.
+#[test]
+fn bc7_uses_every_mode_and_is_as_close_as_another_encoder() {
+    const SIDE: usize = 64;
+    let cells = |x: usize, y: usize| [0, 1, 2, 3].map(|channel| noise(((x + y / 2) / 3 * 99 + y / 5) * 4 + channel));
+    let images = [
+        hill_normals(SIDE, SIDE, BitDepth::U8),
+        varied(SIDE, SIDE, 3, BitDepth::U8),
+        varied(SIDE, SIDE, 4, BitDepth::U8),
+        Image::from_fn(SIDE, SIDE, BitDepth::U8, cells),
+        Image::from_fn(SIDE, SIDE, BitDepth::U8, cells)
+            .to_layout(3, BitDepth::U8)
+            .into_owned(),
+    ];
+    let mut modes = std::collections::BTreeSet::new();
+    for image in images {
+        let rgba = image.to_layout(4, BitDepth::U8);
+        let decode_blocks = |blocks: &[u8]| {
+            let mut texels = vec![0; SIDE * SIDE];
+            texture2ddecoder::decode_bc7(blocks, SIDE, SIDE, &mut texels).unwrap();
+            let texels = texels.into_iter().map(u32::to_le_bytes);
+            texels.flat_map(|[b, g, r, a]| [r, g, b, a]).collect::<Vec<_>>()
+        };
+        let error = |blocks: &[u8]| {
+            let pairs = decode_blocks(blocks).into_iter().zip(rgba.bytes());
+            pairs
+                .map(|(a, &b)| f64::from(a.abs_diff(b)).powi(2))
+                .sum::<f64>()
+                .sqrt()
+        };
+        let file = as_bc7(&image);
+        let ours = &file[file.len() - SIDE * SIDE..];
+        modes.extend(ours.iter().step_by(16).map(|byte| byte.trailing_zeros()));
+        assert!(decode_blocks(ours) == decoded(&file).bytes());
+        assert!(image.has_alpha() || decoded(&file).is_opaque());
+
+        let size = dds::Size::new(SIDE as u32, SIDE as u32);
+        let view = dds::ImageView::new(rgba.bytes(), size, dds::ColorFormat::RGBA_U8).unwrap();
+        let mut theirs = Vec::new();
+        dds::encode(&mut theirs, view, dds::Format::BC7_UNORM, None, &Default::default()).unwrap();
+        assert!(
+            error(ours) < 1.05 * error(&theirs),
+            "{} against {}",
+            error(ours),
+            error(&theirs)
+        );
+    }
+    assert!(modes.into_iter().eq(0..8));
 }
 
 #[test]
