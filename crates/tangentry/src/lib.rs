@@ -87,6 +87,7 @@ pub mod maps {
     pub use tangentry_maps::{
         Detail, Resampler, Sampling, adjust, blend, evidence, height, mips, orient, resize, seamless,
     };
+    pub use tangentry_maps::{Reduced, decode_reduced, image_size};
 
     /// The tools of `tangentry map`.
     pub mod jobs {
