@@ -38,6 +38,19 @@ impl Codec<Vec4> for Color {
     }
 }
 
+/// A sky's colour. Like a sky's image it is held as linear light, which shading encodes if it works on gamma values.
+pub struct LinearColor;
+
+impl Codec<Vec3> for LinearColor {
+    fn read(item: Item) -> Parsed<Vec3> {
+        read_rgb(item, LightValues::Linear).ok_or_else(|| item.expected(RGB))
+    }
+
+    fn write(color: &Vec3, _: &Writer) -> Value {
+        write(color.extend(1.0), LightValues::Linear)
+    }
+}
+
 /// A colour that stays as it is written, or the name of another background.
 pub struct BackgroundCodec;
 

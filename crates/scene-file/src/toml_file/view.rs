@@ -3,7 +3,7 @@
 use tangentry_scene::{Camera, Environment, Projection, Sky};
 use toml::Value;
 
-use super::colors::Color;
+use super::colors::LinearColor;
 use super::item::{Item, Parsed};
 use super::keys::{Codec, Keys, keys};
 use super::links;
@@ -68,14 +68,14 @@ impl Codec<Sky> for SkyCodec {
                     .map(Sky::Faces)
                     .map_err(|_| item.expected("six faces: +X, -X, +Y, -Y, +Z and -Z"))
             }
-            _ => Color::read(item).map(Sky::Uniform),
+            _ => LinearColor::read(item).map(Sky::Uniform),
         }
     }
 
     fn write(sky: &Sky, writer: &Writer) -> Value {
         match sky {
             Sky::Studio => "studio".into(),
-            Sky::Uniform(color) => Color::write(color, writer),
+            Sky::Uniform(color) => LinearColor::write(color, writer),
             Sky::Image(image) => writer.image(image),
             Sky::Faces(faces) => Value::Array(faces.iter().map(|face| writer.image(face)).collect()),
         }

@@ -189,6 +189,18 @@ fn colours_become_linear_unless_gamma_values_are_lit() {
 }
 
 #[test]
+fn a_sky_of_one_colour_is_linear_light_even_where_gamma_values_are_lit() {
+    let text = "version = 1\n[settings]\nlight-values = 'gamma'\n[environment]\nsky = '#808080'";
+    let opened = open_text(&workshop(), text).unwrap();
+    let tangentry_scene::Sky::Uniform(color) = opened.scene.environment.sky else {
+        panic!("it is one colour")
+    };
+    assert!(color.abs_diff_eq(Vec3::splat(0.215_860_5), 1e-6), "{color}");
+    let saved = opened.description.to_toml(&opened.scene, "a.toml".as_ref()).unwrap();
+    assert!(saved.contains("#808080"), "{saved}");
+}
+
+#[test]
 fn an_error_has_its_line_and_a_suggestion() {
     let folder = workshop();
     for (text, advice) in [
