@@ -8,6 +8,7 @@ use tangentry_formats::{
     Edits, Format, Loaded, Model, ReadOptions, Slot, TangentCounts, TangentEdit, Warning, check_output_format,
 };
 use tangentry_io::Context;
+use tangentry_io::options::Options;
 use tangentry_maps::Target;
 use tangentry_maps::profile::MissingTangents;
 use tangentry_projects::apply_green_flips;
@@ -63,7 +64,9 @@ pub fn add_tangents(
     options: &TangentOptions,
     context: &Context,
 ) -> Result<JobReport<TangentReport>, Error> {
-    let (input, output) = (input.as_ref(), output.as_ref());
+    options.check()?;
+    let input = input.as_ref();
+    let output = output.as_ref();
     check_output_format(output)?;
     let target = options.target.unwrap_or_default();
     let mut model = Model::open_geometry(input, &options.read, context)?;

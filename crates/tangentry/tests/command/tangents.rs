@@ -210,6 +210,22 @@ fn the_report_says_what_was_done() {
 }
 
 #[test]
+fn a_target_and_a_method_are_refused_together() {
+    let folder = tempfile::tempdir().unwrap();
+    let input = folder.path().join("quad.obj");
+    let output = folder.path().join("quad.glb");
+    fs::write(&input, QUAD).unwrap();
+    let result = run(
+        "tangents",
+        &input,
+        &output,
+        &["--target", "unity", "--method", "classic"],
+    );
+    assert!(String::from_utf8_lossy(&result.stderr).contains("cannot be used with"));
+    assert!(result.status.code() == Some(2) && !output.exists());
+}
+
+#[test]
 fn a_failed_run_exits_with_2_and_leaves_the_old_output() {
     let folder = tempfile::tempdir().unwrap();
     let [input, output] = ["quad.obj", "quad.glb"].map(|name| folder.path().join(name));
