@@ -117,7 +117,10 @@ impl LiveFile {
         {
             kept = self.keep;
             edits::carry_over(&old.pristine, &old.opened.scene, &mut new.opened.scene);
-            if kept == Keep::Everything {
+            // A model's own camera goes on following its clip.
+            let has_model_camera =
+                old.opened.scene.playback.camera.is_some() && new.opened.scene.playback.camera.is_some();
+            if kept == Keep::Everything && !has_model_camera {
                 new.move_camera(old.opened.scene.camera);
             }
         }
