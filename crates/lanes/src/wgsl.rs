@@ -172,7 +172,7 @@ impl<'a> Number for Value<'a> {
 pub enum Bool<'a> {
     /// Known while recording, so that only the branch that is taken is recorded.
     Constant(bool),
-    /// Dynamic by the shader.
+    /// Worked out when the shader runs.
     Dynamic(Value<'a>),
 }
 

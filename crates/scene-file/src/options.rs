@@ -10,7 +10,7 @@ tangentry_io::options! {
         /// How a model's textures are found.
         read: ReadOptions,
         /// The convention of a loose image, or of a normal map that is given for a model.
-        #[option(by_default("opengl, unless an image's name says DirectX"))]
+        #[option(by_default("what a loose image's pixels or name show, and else opengl"))]
         green: Option<Green>,
         /// The shape that a loose image is shown on.
         shape: Shape,

@@ -4,7 +4,7 @@ use glam::{Mat2, Vec2, Vec3};
 use rayon::prelude::*;
 use tangentry_maps::{Image, Target};
 
-use crate::{EngineFrames, MapUse, Mesh, Object, Relief, Wrap};
+use crate::{EngineFrames, MapUse, Mesh, Object, Relief, degrees_between};
 
 /// Enough to place a mean within a few percent.
 const SAMPLES: usize = 4096;
@@ -29,7 +29,7 @@ pub struct EngineNormals(Vec<Vec3>);
 impl EngineNormals {
     /// How far another engine's normals at the same points are from these.
     pub fn disagreement(&self, other: &Self) -> Disagreement {
-        let degrees = |(a, b): (&Vec3, &Vec3)| a.cross(*b).length().atan2(a.dot(*b)).to_degrees();
+        let degrees = |(a, b): (&Vec3, &Vec3)| degrees_between(*a, *b);
         let mut angles: Vec<f32> = self.0.iter().zip(&other.0).map(degrees).collect();
         angles.retain(|angle| angle.is_finite());
         if angles.is_empty() {
@@ -138,14 +138,8 @@ fn locate(mesh: &Mesh, uv_set: usize, sample: &Sample) -> Option<(usize, [f32; 2
 /// The vector, from -1 to 1, that a map stores at a UV of its mesh.
 fn nearest_texel(normals: &Image, relief: &Relief, uv: Vec2) -> Vec3 {
     let texture = &relief.texture;
-    let point = texture.image_from_uv.transform_point2(uv);
-    let index = |axis: usize, side: usize| {
-        let wrapped = match texture.sampler.wrap[axis] {
-            Wrap::Repeat => point[axis].rem_euclid(1.0),
-            Wrap::Clamp => point[axis],
-            Wrap::Mirror => 1.0 - (point[axis].rem_euclid(2.0) - 1.0).abs(),
-        };
-        ((wrapped * side as f32) as usize).min(side - 1)
-    };
-    Vec3::from_slice(&normals.pixel(index(0, normals.width), index(1, normals.height))) * 2.0 - 1.0
+    let point = texture.sampler.wrapped(texture.image_from_uv.transform_point2(uv));
+    let column = ((point.x * normals.width as f32) as usize).min(normals.width - 1);
+    let row = ((point.y * normals.height as f32) as usize).min(normals.height - 1);
+    Vec3::from_slice(&normals.pixel(column, row)) * 2.0 - 1.0
 }

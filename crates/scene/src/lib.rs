@@ -5,6 +5,7 @@
 //!
 //! It may depend on `tangents`, `maps`, `shading`, `lanes` and `io`.
 
+mod angles;
 mod background;
 mod camera;
 mod disagreement;
@@ -27,6 +28,7 @@ mod sky;
 mod tangents;
 mod texture;
 
+pub use angles::degrees_between;
 pub use background::{Background, color_from_hex};
 pub use camera::{Camera, Fit, Projection};
 pub use disagreement::{Disagreement, EngineNormals, SurfaceSamples};

@@ -39,9 +39,7 @@ impl Mesh {
     pub fn uv_set(&self, set: usize) -> Option<&[[f32; 2]]> {
         self.uvs.get(set).map(Vec::as_slice).filter(|uvs| !uvs.is_empty())
     }
-}
 
-impl Mesh {
     /// The bytes in its arrays.
     pub fn byte_size(&self) -> usize {
         let uvs: usize = self.uvs.iter().map(|uvs| size_of_val(&uvs[..])).sum();
@@ -49,7 +47,10 @@ impl Mesh {
             + size_of_val(&self.normals[..])
             + size_of_val(&self.tangents[..])
             + size_of_val(&self.colors[..])
+            + size_of_val(&self.inactive_colors[..])
+            + size_of_val(&self.rig_vertices[..])
             + size_of_val(&self.indices[..])
+            + size_of_val(&self.quads[..])
             + uvs
     }
 

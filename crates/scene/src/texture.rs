@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 use tangentry_io::memory::{self, Reservation};
 use tangentry_io::{Context, Files, Limits};
 use tangentry_maps::{Error, Image};
@@ -194,6 +194,17 @@ pub struct Sampler {
     pub filter: Filter,
     /// Wrapping along u and along v.
     pub wrap: [Wrap; 2],
+}
+
+impl Sampler {
+    /// The point of the unit square that shows at a point of the image's plane.
+    pub fn wrapped(self, point: Vec2) -> Vec2 {
+        Vec2::from([0, 1].map(|axis| match self.wrap[axis] {
+            Wrap::Repeat => point[axis].rem_euclid(1.0),
+            Wrap::Clamp => point[axis].clamp(0.0, 1.0),
+            Wrap::Mirror => 1.0 - (point[axis].rem_euclid(2.0) - 1.0).abs(),
+        }))
+    }
 }
 
 tangentry_io::named! {

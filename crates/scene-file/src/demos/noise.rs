@@ -1,6 +1,6 @@
 //! Noise that tiles the unit square: Perlin's gradient noise and Worley's cells.
 
-use glam::{IVec2, IVec4, Vec2, Vec3, Vec4};
+use glam::{FloatExt, IVec2, IVec4, Vec2, Vec3, Vec4};
 
 /// A colour from its hexadecimal sRGB spelling, as it is written.
 pub const fn rgb(hex: u32) -> Vec3 {
@@ -14,8 +14,7 @@ pub const fn rgb(hex: u32) -> Vec3 {
 /// Rises smoothly from 0 at `from` to 1 at `to`, which may be the lower.
 #[inline(always)]
 pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
+    f32::inverse_lerp(from, to, x).smoothstep(0.0, 1.0)
 }
 
 /// The cell that a point lies in, and the offset within it. `floor` is a slow call on older CPUs.

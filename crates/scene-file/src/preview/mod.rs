@@ -18,9 +18,6 @@ use crate::error::Error;
 use crate::options::OpenOptions;
 use crate::toml_file::Description;
 
-/// A satin grey, on which both the shading and the highlights of a relief show.
-const COLOR: Vec4 = Vec4::new(0.4, 0.4, 0.4, 1.0);
-const ROUGHNESS: f32 = 0.42;
 /// Light from all round flattens relief, so the key light is left to do most of the work.
 const SKY_INTENSITY: f32 = 0.75;
 /// Degrees from which a torus shows its hole.
@@ -34,6 +31,13 @@ pub struct ImagePreview {
     pub maps: BTreeMap<MapRole, PathBuf>,
     /// Which way green is taken to point in the normal map, if there is one.
     pub green: Green,
+}
+
+impl ImagePreview {
+    /// The shape's colour where no map gives one: a grey on which a relief's shading shows.
+    pub const COLOR: Vec4 = Vec4::new(0.4, 0.4, 0.4, 1.0);
+    /// Its roughness likewise: a satin on which a relief's highlights show.
+    pub const ROUGHNESS: f32 = 0.42;
 }
 
 fn lossy_maps<S: serde::Serializer>(maps: &BTreeMap<MapRole, PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -113,8 +117,8 @@ fn on_shape(
     let mut material = Material {
         name: label.to_string(),
         double_sided: shape == Shape::Quad,
-        color: COLOR,
-        roughness: ROUGHNESS,
+        color: ImagePreview::COLOR,
+        roughness: ImagePreview::ROUGHNESS,
         ..Material::default()
     };
 

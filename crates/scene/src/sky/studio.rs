@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{FloatExt, Vec3};
 use tangentry_maps::{Image, Samples};
 
 use super::CubeMap;
@@ -83,7 +83,7 @@ fn face_image(face: usize) -> Image {
 /// A dark floor that sweeps up into walls, which are palest on the camera's side so that flat metal shows.
 #[inline(always)]
 fn room(direction: Vec3) -> f32 {
-    let wall = smooth_step(direction.y * 3.0 + 0.6);
+    let wall = (direction.y * 3.0 + 0.6).smoothstep(0.0, 1.0);
     let front = (0.5 + 0.2 * direction.x + 0.45 * direction.z).powi(2);
     let floor = 0.14 + 0.06 * direction.y * direction.y;
     floor + wall * 0.08 + front * (0.1 + 0.24 * wall)
@@ -103,19 +103,16 @@ impl SoftBox {
             let ray = start + step * u;
             // A ray that points away is sent far off the box's edge.
             let inverse_depth = 1.0 / if ray.z > 1e-3 { ray.z } else { 1e-3 };
-            let (x, y) = (
-                (ray.x * inverse_depth).abs() + (ray.z.abs() - ray.z) * 1e3,
-                (ray.y * inverse_depth).abs(),
-            );
-            let inside =
-                smooth_step((self.half_width - x) * EDGE.recip()) * smooth_step((self.half_height - y) * EDGE.recip());
+            let x = (ray.x * inverse_depth).abs() + (ray.z.abs() - ray.z) * 1e3;
+            let y = (ray.y * inverse_depth).abs();
+            let inside = fade_in(self.half_width - x) * fade_in(self.half_height - y);
             *radiance += self.radiance * inside * (1.15 - x * x - y * y);
         }
     }
 }
 
+/// How much of a soft box's light there is at this distance inside its edge.
 #[inline(always)]
-fn smooth_step(t: f32) -> f32 {
-    let t = t.clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
+fn fade_in(distance: f32) -> f32 {
+    (distance * EDGE.recip()).smoothstep(0.0, 1.0)
 }

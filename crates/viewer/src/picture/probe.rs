@@ -4,7 +4,7 @@ use glam::Vec2;
 use tangentry_formats::label;
 use tangentry_maps::Image;
 use tangentry_render::Inspection;
-use tangentry_scene::{Scene, Texture, Wrap};
+use tangentry_scene::{Scene, Texture};
 
 /// A pixel of one side of the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl ProbeResult {
 impl Texel {
     fn at(texture: &Texture, uv: Vec2) -> Option<Self> {
         let image = texture.image.image().ok()?;
-        let point = wrapped(texture, texture.image_from_uv.transform_point2(uv));
+        let point = texture.sampler.wrapped(texture.image_from_uv.transform_point2(uv));
         let position @ [x, y] = texel_at(&image, point);
         let full_scale = [255.0, 65535.0, 1.0][image.depth() as usize];
         Some(Self {
@@ -65,15 +65,6 @@ impl Texel {
             full_scale,
         })
     }
-}
-
-/// The point of the unit square that a texture shows at `point`.
-pub fn wrapped(texture: &Texture, point: Vec2) -> Vec2 {
-    Vec2::from_array([0, 1].map(|axis| match texture.sampler.wrap[axis] {
-        Wrap::Repeat => point[axis].rem_euclid(1.0),
-        Wrap::Clamp => point[axis].clamp(0.0, 1.0),
-        Wrap::Mirror => 1.0 - (point[axis].rem_euclid(2.0) - 1.0).abs(),
-    }))
 }
 
 /// The column and row at a point of the unit square.

@@ -9,7 +9,7 @@ use tangentry_maps::{BitDepth, Image};
 use tangentry_scene::{Scene, Texture};
 
 use super::highlight::TINT;
-use super::probe::{texel_at, wrapped};
+use super::probe::texel_at;
 use super::{Highlight, colors};
 use crate::Error;
 
@@ -53,7 +53,7 @@ impl MapRequest {
         let picture = Image::from_fn(width, height, BitDepth::U8, |x, y| {
             let sample = |offset: [f32; 2]| {
                 let point = image_from_pixel.transform_point2(Vec2::new(x as f32, y as f32) + Vec2::from(offset));
-                let [column, row] = texel_at(&image, wrapped(texture, point));
+                let [column, row] = texel_at(&image, texture.sampler.wrapped(point));
                 let is_inside = point.min_element() >= 0.0 && point.max_element() < 1.0;
                 let color = Vec3::from_slice(&image.pixel(column, row));
                 if is_inside { color } else { color * 0.12 + 0.05 }

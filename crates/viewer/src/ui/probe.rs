@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Grid, Painter, Pos2, Rect, RichText, Sense, Stroke, Ui, Vec2, emath, vec2};
 use glam::Vec3;
-use tangentry_scene::Camera;
+use tangentry_scene::{Camera, degrees_between};
 
 use super::theme::{self, AXES, TEXT, WEAK};
 use super::widgets::{anchored, caption, chip, one_line};
@@ -82,10 +82,8 @@ pub fn show(ui: &mut Ui, area: Rect, camera: &Camera, reading: Option<&ProbeResu
 
 fn remark(reading: &ProbeResult) -> String {
     let surface = reading.surface;
-    let before = surface.geometry_normal;
-    let after = surface.normal;
-    let tilt = before.cross(after).length().atan2(before.dot(after)).to_degrees();
-    let is_mirrored = before.cross(surface.tangent).dot(surface.bitangent) < 0.0;
+    let tilt = degrees_between(surface.geometry_normal, surface.normal);
+    let is_mirrored = surface.geometry_normal.cross(surface.tangent).dot(surface.bitangent) < 0.0;
     let frame = if is_mirrored { ", left-handed" } else { "" };
     format!("Tilted {tilt:.1}°, triangle {}{frame}", surface.triangle)
 }

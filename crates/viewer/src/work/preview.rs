@@ -15,6 +15,7 @@ use tangentry_jobs::map::{self, Drafts, MapJob};
 use tangentry_jobs::reduce::{ReduceJob, reduce};
 use tangentry_maps::{BitDepth, Edge, Green, Image, Resampler, Sampling, resize};
 use tangentry_scene::{Alpha, ImageSource, Material, Object, Relief, Scene, Shading, Texture};
+use tangentry_scene_file::ImagePreview;
 
 use super::Job;
 use crate::Error;
@@ -26,9 +27,6 @@ const MAX_FLAT_SIDE: usize = 1024;
 /// The side of the maps in the draft of a reduction.
 const REDUCED_DRAFT_SIDE: usize = 256;
 
-/// A satin grey, on which both the shading and the highlights of a relief show.
-const PLAIN_COLOR: Vec4 = Vec4::new(0.4, 0.4, 0.4, 1.0);
-const PLAIN_ROUGHNESS: f32 = 0.42;
 /// A blue through which the model shows.
 const SHELL_COLOR: Vec4 = Vec4::new(0.15, 0.4, 1.0, 0.25);
 
@@ -231,8 +229,8 @@ impl MapPreview {
             ..material.textures().next()?.clone()
         };
         *material = Material {
-            color: PLAIN_COLOR,
-            roughness: PLAIN_ROUGHNESS,
+            color: ImagePreview::COLOR,
+            roughness: ImagePreview::ROUGHNESS,
             double_sided: material.double_sided,
             relief: Some(Relief {
                 green: self.green,
@@ -344,7 +342,7 @@ fn paint_like(high: &mut Scene, low: &Material) {
     for material in &mut high.materials {
         *material = Material {
             color: if low.color_texture.is_some() {
-                PLAIN_COLOR
+                ImagePreview::COLOR
             } else {
                 low.color
             },
