@@ -5,14 +5,17 @@ use eframe::egui::{Button, Context, FontId, Frame, Id, Label, Margin, Modal, Pan
 use tangentry_formats::is_model_path;
 use tangentry_io::{extension, unused_path};
 
-use super::widgets::{choice, file_name, primary, right_aligned, sentence, small_print};
+use super::labels::in_window_terms;
+use super::widgets::{caption, choice, file_name, primary, right_aligned, sentence, small_print};
 use super::{Tab, clipboard, theme};
 use crate::Viewer;
 use crate::action::Action;
 use crate::work::{Export, Job};
 
-/// The most lines of a command or of a message that are shown. The tooltip has the rest.
+/// The most lines of a command or of a summary that are shown. The tooltip has the rest.
 const MAX_LINES: usize = 3;
+/// The most warnings that are shown, each in full. A tooltip has the rest.
+const MAX_WARNINGS: usize = 2;
 const QUESTION_WIDTH: f32 = 400.0;
 
 impl Viewer {
@@ -71,10 +74,7 @@ impl Viewer {
         let line = match last.filter(|(export, _)| export.job.command_line() == job.command_line()) {
             Some((export, written)) => {
                 few_lines(ui, &written.summary, FontId::proportional(12.5), theme::AXES[1]);
-                if !written.warnings.is_empty() {
-                    let warnings = Vec::from_iter(written.warnings.iter().map(|warning| sentence(warning))).join("\n");
-                    few_lines(ui, &warnings, FontId::proportional(12.5), theme::WARNING);
-                }
+                warning_list(ui, &written.warnings);
                 export.command_line()
             }
             None => {
@@ -96,20 +96,15 @@ impl Viewer {
     pub(super) fn preview_problems(&self, ui: &mut Ui) {
         let previewer = &self.work.previewer;
         if let Some(error) = &previewer.error {
-            ui.add(Label::new(RichText::new(error).size(12.5).color(theme::ERROR)).wrap());
+            ui.add(Label::new(caption(error).color(theme::ERROR)).wrap());
         }
         // A draft's warnings come and go, and would move the slider that is being dragged.
         let id = ui.scope_id().with("warnings");
         if ui.dragged_id().is_none() {
-            let warnings = Vec::from_iter(previewer.warnings.iter().map(|warning| sentence(warning))).join("\n");
-            ui.data_mut(|data| data.insert_temp(id, warnings));
+            ui.data_mut(|data| data.insert_temp(id, previewer.warnings.clone()));
         }
-        let warnings: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
-        ui.scope(|ui| {
-            if !warnings.is_empty() {
-                few_lines(ui, &warnings, FontId::proportional(12.5), theme::WARNING);
-            }
-        });
+        let warnings: Vec<String> = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+        ui.scope(|ui| warning_list(ui, &warnings));
     }
 
     /// Asks before a job replaces a file that the user did not name.
@@ -159,6 +154,18 @@ impl Viewer {
             }
             _ => {}
         }
+    }
+}
+
+fn warning_list(ui: &mut Ui, warnings: &[String]) {
+    let warnings = Vec::from_iter(warnings.iter().map(|warning| sentence(&in_window_terms(warning))));
+    let (shown, rest) = warnings.split_at(warnings.len().min(MAX_WARNINGS));
+    for warning in shown {
+        ui.add(Label::new(caption(warning).color(theme::WARNING)).wrap());
+    }
+    if !rest.is_empty() {
+        let more = caption(format!("and {} more", rest.len())).color(theme::WARNING);
+        ui.label(more).on_hover_text(rest.join("\n"));
     }
 }
 

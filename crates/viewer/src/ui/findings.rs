@@ -4,6 +4,7 @@ use eframe::egui::{Button, Color32, Frame, Label, RichText, Role, Sense, Stroke,
 use tangentry_check::{Finding, MapVerdict, Question, Severity, counted};
 use tangentry_io::options::Options;
 
+use super::labels::in_window_terms;
 use super::option_controls::{Controls, advanced};
 use super::widgets::{caption, one_line, primary, right_aligned, section, sentence, small_print};
 use super::{label, theme};
@@ -163,7 +164,7 @@ fn details(ui: &mut Ui, finding: &Finding, place: &str) {
         ("Where", place),
         ("Looks like", finding.symptom),
         ("Assumed", assumed),
-        ("What to do", &finding.advice),
+        ("What to do", &in_window_terms(&finding.advice)),
     ];
     for (name, text) in parts.into_iter().filter(|(_, text)| !text.is_empty()) {
         small_print(ui, format!("{name}: {text}"));

@@ -70,3 +70,20 @@ pub fn label(name: &str) -> String {
         Err(_) => SPELLING.name(name),
     }
 }
+
+/// The commands that advice names, each with the part of the window that does the same.
+const CONTROLS: [(&str, &str); 4] = [
+    ("`tangentry fix`", "“Save the fix”"),
+    ("`tangentry check`", "the Findings tab"),
+    ("`tangentry map convert`", "the Make tab"),
+    ("`map convert`", "the Make tab"),
+];
+
+/// Advice that names the window's controls where it has one for a command.
+pub fn in_window_terms(advice: &str) -> String {
+    let mut advice = advice.to_owned();
+    for (command, control) in CONTROLS {
+        advice = advice.replace(command, control);
+    }
+    advice
+}

@@ -20,7 +20,7 @@ const MIN_CANCEL_TIME: Duration = Duration::from_millis(400);
 
 /// The system's dialogs filter by extension. Each purpose takes those of these that it lists.
 const EXTENSIONS: &str =
-    "glb gltf obj fbx ply stl toml png jpg jpeg tga tif tiff bmp webp psd exr hdr dds ktx2 ppm pgm";
+    "glb gltf obj fbx ply stl toml png jpg jpeg tga tif tiff bmp webp psd exr hdr dds ktx2 ppm pgm pbm pam";
 
 /// A dialog that is open, in a window of its own.
 pub struct SystemDialog {

@@ -51,7 +51,7 @@ fn picking_a_finding_outlines_its_place_and_lights_it_from_above() {
     let mut session = plates("plates.obj");
     assert!(session.shows("1 error"));
     session.click(Role::Button, "green-flipped");
-    assert!(session.shows("What to do"));
+    assert!(session.shows("What to do") && session.shows("“Save the fix” does that"));
     let scene = session.scene().clone();
     let (eye, target) = scene.camera.eye.zip(scene.camera.target).unwrap();
     assert!(
