@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use eframe::egui::Context;
-use tangentry_io::Progress;
+use tangentry_io::{Limits, Progress};
 
 use crate::Error;
 
@@ -58,6 +58,15 @@ impl<T: Send + 'static> Task<T> {
 impl<T> Drop for Task<T> {
     fn drop(&mut self) {
         self.progress.cancel();
+    }
+}
+
+/// The context of a job that a task runs.
+pub fn job_context(limits: Limits, progress: &Progress) -> tangentry_io::Context {
+    tangentry_io::Context {
+        limits,
+        progress: progress.clone(),
+        ..Default::default()
     }
 }
 

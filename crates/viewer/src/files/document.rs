@@ -1,102 +1,25 @@
 //! An input that is ready to draw.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use tangentry_formats::{LooseTexture, Rigs, is_model_path, label, loose_textures};
-use tangentry_io::options::Options;
-use tangentry_io::{Context, Limits, Progress};
-use tangentry_jobs::render::Overrides;
+use tangentry_formats::{LooseTexture, is_model_path, label, loose_textures};
+use tangentry_io::Progress;
 use tangentry_maps::Green;
 use tangentry_render::{Bounds, Pose, Renderer, Shot, frame_poses};
 use tangentry_scene::rig::ClipSummary;
 use tangentry_scene::{Camera, Projection, Scene};
-use tangentry_scene_file::demos::{self, Demo};
-use tangentry_scene_file::{OpenOptions, Opened, open};
+use tangentry_scene_file::Opened;
 
+use super::source::Source;
 use super::watch::FileStamp;
 use crate::Error;
+use crate::task::job_context;
 
 /// The aspect that the demos are composed for.
 const DEMO_ASPECT: f32 = 16.0 / 9.0;
 
 /// How many moments of a clip the camera is fitted to.
 const FRAMED_MOMENTS: usize = 12;
-
-/// An input, and how it is read.
-#[derive(Clone)]
-pub struct Source {
-    pub input: PathBuf,
-    pub open: OpenOptions,
-    pub overrides: Overrides,
-    pub limits: Limits,
-}
-
-impl Source {
-    /// Another file, read within the same limits.
-    pub fn sibling(&self, input: PathBuf) -> Self {
-        let mut open = self.open.clone();
-        open.green = None;
-        open.variant = None;
-        open.read = open.read.with_own_materials();
-        Self {
-            input,
-            open,
-            overrides: Overrides::default(),
-            limits: self.limits,
-        }
-    }
-
-    /// Opens it with its animations, or else without them and with the reason.
-    fn open(&self, context: &Context) -> Result<(Opened, Option<String>), Error> {
-        let mut options = self.open.clone();
-        options.read.rigs = Rigs::Read;
-        match open(&self.input, &options, context) {
-            Ok(opened) => Ok((opened, None)),
-            Err(error) if self.overrides.rigs() == Rigs::Read => Err(error.into()),
-            Err(error) => {
-                let warning = format!("animations are left out: {error}");
-                Ok((open(&self.input, &self.open, context)?, Some(warning)))
-            }
-        }
-    }
-
-    /// The context of a job on this input.
-    pub fn context(&self, progress: &Progress) -> Context {
-        Context {
-            limits: self.limits,
-            progress: progress.clone(),
-            ..Context::default()
-        }
-    }
-
-    /// Whether it is the same input, read in the same way.
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.input == other.input && self.open.values() == other.open.values()
-    }
-
-    /// The file's name, or `demo:NAME`.
-    pub fn name(&self) -> String {
-        self.input
-            .file_name()
-            .unwrap_or(self.input.as_os_str())
-            .to_string_lossy()
-            .into()
-    }
-
-    pub fn is_demo(&self) -> bool {
-        demos::name_in(&self.input).is_some()
-    }
-}
-
-/// Fails if there is no such file or demo.
-pub fn require(input: &Path) -> Result<(), Error> {
-    match demos::name_in(input) {
-        Some(name) => drop(Demo::named(name)?),
-        None => drop(tangentry_io::open(input)?),
-    }
-    Ok(())
-}
 
 /// An input that is ready to draw.
 pub struct Document {
@@ -124,7 +47,7 @@ impl Document {
     pub(super) fn load(source: Source, mut renderer: Renderer, progress: &Progress) -> Result<Self, Error> {
         let input = &source.input;
         let mut stamps = vec![FileStamp::of(input)];
-        let context = source.context(progress);
+        let context = job_context(source.limits, progress);
         let (mut opened, rig_warning) = source.open(&context)?;
         let own_camera = opened.scene.camera;
         let sky = source.overrides.sky(&context)?;

@@ -6,8 +6,9 @@ use eframe::egui::Context;
 use tangentry_io::Progress;
 use tangentry_render::Renderer;
 
-use super::document::{Document, Source};
+use super::document::Document;
 use super::edits;
+use super::source::Source;
 use super::watch::{FileStamp, Watcher};
 use crate::Error;
 use crate::task::Task;

@@ -5,10 +5,12 @@ mod edits;
 mod live;
 mod recent;
 mod skies;
+mod source;
 mod watch;
 
-pub use document::{Document, Source, require};
+pub use document::Document;
 pub use live::{Keep, LiveFile};
 pub use recent::Recent;
 pub use skies::{LiveSky, SkyChoice};
+pub use source::{Source, require};
 pub use watch::{FileStamp, Watcher};

@@ -10,7 +10,7 @@ use tangentry_scene_file::demos;
 
 use super::watch::{FileStamp, Watcher};
 use crate::Error;
-use crate::task::Task;
+use crate::task::{Task, job_context};
 
 /// The generated sky.
 const LAKE: &str = "lake_sky.exr";
@@ -38,18 +38,14 @@ impl SkyChoice {
         }
     }
 
-    fn load(&self, limits: Limits) -> Result<Sky, Error> {
+    fn load(&self, context: &tangentry_io::Context) -> Result<Sky, Error> {
         Ok(match self {
             Self::Studio => Sky::Studio,
             Self::Lake => demos::image(LAKE).map_or(Sky::Studio, Sky::Image),
             Self::White => Sky::Uniform(Vec3::ONE),
             Self::File(path) => {
                 // A sky that cannot be drawn must not replace one that can.
-                let context = tangentry_io::Context {
-                    limits,
-                    ..Default::default()
-                };
-                let sky = Sky::from_path(path, &context)?;
+                let sky = Sky::from_path(path, context)?;
                 sky.cube_map()?;
                 sky
             }
@@ -80,7 +76,9 @@ impl LiveSky {
     fn load(&mut self, ctx: &Context) {
         let choice = self.choice.clone();
         let limits = self.limits;
-        self.loading = Some(Task::spawn(ctx, move |_| choice.load(limits)));
+        self.loading = Some(Task::spawn(ctx, move |progress| {
+            choice.load(&job_context(limits, progress))
+        }));
     }
 
     pub fn is_loading(&self) -> bool {

@@ -167,7 +167,7 @@ pub fn outline(picture: &mut Image, mask: &Image) {
     let (width, height) = (mask.width, mask.height);
     let marks = mask.bytes().as_chunks::<4>().0;
     let is_marked = |x: usize, y: usize| marks[y * width + x][0] > u8::MAX / 2;
-    let around = |at: usize, reach: usize, side: usize| at.saturating_sub(reach)..(at + reach + 1).min(side);
+    let around = |at: usize, radius: usize, side: usize| at.saturating_sub(radius)..(at + radius + 1).min(side);
     let color = TINT.extend(1.0).to_array().map(|value| (value * 255.0).round() as u8);
     let pixels = picture.bytes_mut().as_chunks_mut::<4>().0;
     for y in 0..height {

@@ -6,6 +6,7 @@ mod probe;
 mod quality;
 mod request;
 mod screen;
+mod screenshot;
 mod uv_layout;
 mod worker;
 

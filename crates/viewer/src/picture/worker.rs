@@ -6,13 +6,12 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use eframe::egui::{ColorImage, Context};
-use tangentry_maps::{BitDepth, Format, srgb_to_linear};
-use tangentry_scene::Background;
 
 use super::colors;
 use super::probe::{ProbePoint, ProbeResult};
 use super::quality::{AdaptiveQuality, Motion, Quality};
 use super::request::PictureRequest;
+use super::screenshot::screenshot;
 use crate::Error;
 use crate::task::{guarded, wake};
 
@@ -94,55 +93,5 @@ pub fn serve(ctx: &Context, commands: &Receiver<Command>, replies: &Sender<Reply
             let reading = guarded(|| request.probe(point)).unwrap_or_default();
             reply(Reply::Probed(point, reading));
         }
-    }
-}
-
-fn screenshot(request: &PictureRequest, path: PathBuf, divider: f32) -> Result<PathBuf, Error> {
-    let has_alpha = request.sides[0].scene.settings.background == Background::Transparent;
-    let image = request.draw_joined(divider)?;
-    let path = tangentry_io::unused_path(&path);
-    let holds_light = matches!(Format::from_path(&path)?, Format::Exr | Format::Hdr);
-    let mut image = image.to_layout(
-        3 + usize::from(has_alpha),
-        if holds_light { BitDepth::F32 } else { BitDepth::U8 },
-    );
-    if holds_light {
-        image.to_mut().change_rows(|_, [colors @ .., alpha]| {
-            let values = colors.iter_mut().flat_map(|channel| channel.iter_mut().zip(&*alpha));
-            values.for_each(|(value, alpha)| *value = srgb_to_linear(*value) * alpha);
-        });
-    }
-    tangentry_maps::write(&path, &image)?;
-    Ok(path)
-}
-
-#[cfg(test)]
-mod tests {
-    use tangentry_scene::Scene;
-
-    use super::super::Side;
-    use super::*;
-
-    #[test]
-    fn a_screenshot_of_floats_holds_linear_light() {
-        let (folder, mut scene) = (tempfile::tempdir().unwrap(), Scene::default());
-        scene.settings.background = Background::Color(glam::Vec3::splat(0.6));
-        let sides = vec![Side {
-            scene,
-            renderer: Arc::default(),
-            highlight: None,
-        }];
-        let path = screenshot(
-            &PictureRequest {
-                sides,
-                size: [2, 2],
-                time: 0.0,
-            },
-            folder.path().join("a.exr"),
-            0.5,
-        )
-        .unwrap();
-        let value = tangentry_maps::read(&path, &Default::default()).unwrap().pixel(1, 1)[0];
-        assert!((value - 0.3185).abs() < 1e-3, "{value}");
     }
 }

@@ -133,25 +133,28 @@ impl Viewer {
         let bake = &mut self.work.recipe.bake;
         let has_cage = !bake.cages.is_empty();
         let options = &mut bake.options;
-        options.front.take_if(|_| has_cage);
-        if !has_cage {
+        if has_cage {
+            options.front = None;
+        } else {
             let help = "How far outside the low mesh rays start. It should just enclose the high mesh";
             let found = found.front.unwrap_or_default();
-            previewer.shows_shell |= distance(ui, ["Front distance", help], &mut options.front, found, radius);
+            if distance(ui, ["Front distance", help], &mut options.front, found, radius) {
+                previewer.overlays.shell = true;
+            }
         }
         let help = "How far inside the low mesh rays end";
         distance(ui, ["Rear distance", help], &mut options.rear, found.rear, radius);
         if options.front.or(options.rear).is_none() {
             small_print(ui, "These were found from the meshes.");
         } else if ui.button("Find them from the meshes").clicked() {
-            (options.front, options.rear) = (None, None);
+            options.front = None;
+            options.rear = None;
         }
-        switch(ui, &mut previewer.shows_shell, "Show the shell", "").on_hover_text("The surface on which rays start");
-        let mut shows_misses = !previewer.hides_misses;
-        switch(ui, &mut shows_misses, "Show the misses", "")
+        let overlays = &mut previewer.overlays;
+        switch(ui, &mut overlays.shell, "Show the shell", "").on_hover_text("The surface on which rays start");
+        switch(ui, &mut overlays.misses, "Show the misses", "")
             .on_hover_text("Colour the places where rays found nothing");
-        previewer.hides_misses = !shows_misses;
-        if shows_misses && matches!(previewer.model(), Some(ModelPreview { misses: Some(_), .. })) {
+        if overlays.misses && matches!(previewer.model(), Some(ModelPreview { misses: Some(_), .. })) {
             small_print(
                 ui,
                 "Red: rays missed, so try longer ones. Yellow: the high mesh is inside out.",

@@ -1,12 +1,12 @@
-//! The foot of the side panel, where a tab's job is exported, and the questions that go with saving.
+//! The foot of the side panel, where a tab's job is exported.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Button, Context, FontId, Frame, Id, Label, Margin, Modal, Panel, RichText, Ui, ViewportCommand};
+use eframe::egui::{Button, Color32, FontId, Frame, Label, Margin, Panel, RichText, Ui};
 use tangentry_formats::is_model_path;
 use tangentry_io::{extension, unused_path};
 
 use super::labels::in_window_terms;
-use super::widgets::{caption, choice, file_name, primary, right_aligned, sentence, small_print};
+use super::widgets::{caption, choice, primary, right_aligned, sentence};
 use super::{Tab, clipboard, theme};
 use crate::Viewer;
 use crate::action::Action;
@@ -16,7 +16,6 @@ use crate::work::{Export, Job};
 const MAX_LINES: usize = 3;
 /// The most warnings that are shown, each in full. A tooltip has the rest.
 const MAX_WARNINGS: usize = 2;
-const QUESTION_WIDTH: f32 = 400.0;
 
 impl Viewer {
     pub(super) fn export_panel(&mut self, ui: &mut Ui) {
@@ -59,11 +58,10 @@ impl Viewer {
         if ui.add(primary(name)).on_hover_text(help).clicked() {
             self.actions.push(Action::Export { as_glb: false });
         }
-        if glb_name.is_some_and(|name| {
-            ui.button(name)
-                .on_hover_text("One file with the mesh and its maps")
-                .clicked()
-        }) {
+        let glb_help = "One file with the mesh and its maps";
+        if let Some(name) = glb_name
+            && ui.button(name).on_hover_text(glb_help).clicked()
+        {
             self.actions.push(Action::Export { as_glb: true });
         }
     }
@@ -85,8 +83,8 @@ impl Viewer {
         ui.horizontal(|ui| {
             ui.label(RichText::new("The same on the command line").small().weak());
             if right_aligned(ui, |ui| ui.add(Button::new("Copy").small())).clicked() {
-                self.notices
-                    .report(clipboard::copy(&line.to_string()).map(|()| "Copied the command line".into()));
+                let copied = clipboard::copy(&line.to_string());
+                self.notices.report(copied.map(|()| "Copied the command line".into()));
             }
         });
         few_lines(ui, &line.to_string(), FontId::monospace(10.5), theme::WEAK);
@@ -106,55 +104,6 @@ impl Viewer {
         let warnings: Vec<String> = ui.data(|data| data.get_temp(id)).unwrap_or_default();
         ui.scope(|ui| warning_list(ui, &warnings));
     }
-
-    /// Asks before a job replaces a file that the user did not name.
-    pub(super) fn ask_to_replace(&mut self, ctx: &Context) {
-        let Some((_, file)) = &self.work.exports.blocked else {
-            return;
-        };
-        let text = format!(
-            "{} exists. Replace it, and any other file of this export?",
-            file_name(file)
-        );
-        let answer = ask(ctx, "Replace the files?", &text, &["Replace", "Cancel"]);
-        if let Some((mut export, _)) = self.work.exports.blocked.take_if(|_| answer.is_some())
-            && answer == Some("Replace")
-        {
-            export.overwrite.force = true;
-            self.export(export);
-        }
-    }
-
-    /// Keeps the window open while there are changes that the user has neither saved nor given up.
-    pub(super) fn ask_before_closing(&mut self, ctx: &Context) {
-        let is_asked = ctx.input(|input| input.viewport().close_requested());
-        // An export that is under way is waited for.
-        if is_asked && !self.shown.may_close && self.work.exports.progress().is_none() && self.unsaved().is_some() {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.shown.closing = true;
-        }
-        let Some(tab) = self.shown.closing.then(|| self.unsaved()).flatten() else {
-            self.shown.closing = false;
-            return;
-        };
-        let text = match tab {
-            Tab::Make => "The map that you have tuned has not been exported.",
-            Tab::Bake => "The bake has not been exported.",
-            _ => "Your changes to the materials have not been saved.",
-        };
-        let answer = ask(ctx, "Close without saving?", text, &["Save…", "Discard", "Cancel"]);
-        self.shown.closing = answer.is_none();
-        match answer {
-            Some("Save…") => self
-                .actions
-                .extend([Action::Tab(tab), Action::Export { as_glb: false }]),
-            Some("Discard") => {
-                self.shown.may_close = true;
-                self.actions.push(Action::Quit);
-            }
-            _ => {}
-        }
-    }
 }
 
 fn warning_list(ui: &mut Ui, warnings: &[String]) {
@@ -169,38 +118,8 @@ fn warning_list(ui: &mut Ui, warnings: &[String]) {
     }
 }
 
-fn few_lines(ui: &mut Ui, text: &str, font: FontId, color: eframe::egui::Color32) {
+fn few_lines(ui: &mut Ui, text: &str, font: FontId, color: Color32) {
     let mut job = LayoutJob::simple(text.into(), font, color, ui.available_width());
     job.wrap.max_rows = MAX_LINES;
     ui.add(Label::new(job).wrap());
-}
-
-/// Returns the answer once there is one. The first is the usual one, and Esc gives the last.
-pub fn ask<'a>(ctx: &Context, title: &str, text: &str, answers: &[&'a str]) -> Option<&'a str> {
-    let modal = Modal::new(Id::unique("question"))
-        .frame(theme::dialog())
-        .show(ctx, |ui| {
-            ui.set_width(QUESTION_WIDTH);
-            ui.heading(title);
-            small_print(ui, text);
-            ui.add_space(10.0);
-            let buttons = |ui: &mut Ui| {
-                let mut given = None;
-                for (index, &answer) in answers.iter().enumerate() {
-                    if ui
-                        .add(if index == 0 {
-                            primary(answer)
-                        } else {
-                            Button::new(answer)
-                        })
-                        .clicked()
-                    {
-                        given = Some(answer);
-                    }
-                }
-                given
-            };
-            ui.horizontal(|ui| right_aligned(ui, buttons)).inner
-        });
-    modal.inner.or(answers.last().copied().filter(|_| modal.should_close()))
 }

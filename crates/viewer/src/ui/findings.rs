@@ -68,7 +68,9 @@ impl Viewer {
             ui.add_space(2.0);
             if card(ui, index, finding, is_picked) {
                 self.findings.picked = None;
-                self.actions.extend((!is_picked).then_some(Action::ShowFinding(index)));
+                if !is_picked {
+                    self.actions.push(Action::ShowFinding(index));
+                }
             }
             if let Some(question) = finding.question {
                 answer = answer.or(self.question(ui, index, question).map(|answer| (question, answer)));

@@ -156,7 +156,9 @@ impl Viewer {
             one_line(ui, caption(details).weak());
         });
         anchored(ui, area, Align2::LEFT_BOTTOM, "map layout", Default::default(), |ui| {
-            view.layout ^= toggle_button(ui, view.layout, "UV layout").clicked();
+            if toggle_button(ui, view.layout, "UV layout").clicked() {
+                view.layout = !view.layout;
+            }
         });
     }
 }

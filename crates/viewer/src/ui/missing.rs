@@ -73,7 +73,9 @@ impl Viewer {
             } else if !missing.is_empty() && ui.button("Locate the folder…").clicked() {
                 self.actions.push(Action::Browse(Purpose::TextureFolder));
             }
-            self.shown.is_offer_declined |= can_decline && ui.button("Not now").clicked();
+            if can_decline && ui.button("Not now").clicked() {
+                self.shown.is_offer_declined = true;
+            }
         });
     }
 }

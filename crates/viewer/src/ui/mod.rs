@@ -1,7 +1,6 @@
 //! The panels, and the input that they take.
 
 mod bake;
-mod bars;
 mod browser;
 mod captions;
 mod clipboard;
@@ -16,14 +15,18 @@ mod make;
 mod map_view;
 mod materials;
 mod missing;
+mod notices;
 mod option_controls;
 mod overlays;
 mod probe;
 mod purpose;
+mod questions;
 mod settings;
+mod status_bar;
 mod system_dialog;
 pub mod theme;
 mod timeline;
+mod toolbar;
 mod viewport;
 mod widgets;
 
@@ -31,10 +34,10 @@ use std::sync::Arc;
 
 use eframe::egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
 
-pub use bars::Notices;
 pub use browser::Browser;
 pub use labels::{SPELLING, label};
 pub use map_view::MapView;
+pub use notices::Notices;
 pub use purpose::Purpose;
 pub use system_dialog::SystemDialog;
 

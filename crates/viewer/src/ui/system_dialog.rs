@@ -9,7 +9,7 @@ use eframe::egui::Context;
 use rfd::{AsyncFileDialog, FileHandle};
 use tangentry_io::{folder_of, unused_path};
 
-use super::export::ask;
+use super::questions::ask;
 use super::{Browser, Purpose};
 use crate::Viewer;
 use crate::action::Action;

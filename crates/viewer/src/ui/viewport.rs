@@ -132,10 +132,7 @@ impl Viewer {
         let down = "Green down (DirectX)";
         let names = match (self.compare, &self.other) {
             (Compare::File, Some((path, _))) => {
-                return [
-                    self.main.source().name(),
-                    path.file_name().unwrap_or_default().to_string_lossy().into(),
-                ];
+                return [self.main.source().name(), widgets::file_name(path)];
             }
             (Compare::Green, _) if own_green(Green::Up) => [up, down],
             (Compare::Green, _) if own_green(Green::Down) => [down, up],

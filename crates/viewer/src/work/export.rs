@@ -8,7 +8,7 @@ use tangentry_io::{Limits, Overwrite, Progress};
 
 use super::job::{Job, Written};
 use crate::Error;
-use crate::task::Task;
+use crate::task::{Task, job_context};
 
 /// A job with all that the command would be told.
 #[derive(Clone)]
@@ -58,10 +58,8 @@ impl Exports {
         let copy = export.clone();
         let task = Task::spawn(ctx, move |progress| {
             let context = tangentry_io::Context {
-                limits: copy.limits,
                 overwrite: copy.overwrite,
-                progress: progress.clone(),
-                ..Default::default()
+                ..job_context(copy.limits, progress)
             };
             copy.job.write(&copy.output, &context)
         });

@@ -106,8 +106,12 @@ fn written<T>(report: &JobReport<T>) -> Written {
     Written {
         files: report.files.clone(),
         summary: format!("Saved {}", names.join(", ")),
-        warnings: report.warnings.iter().map(ToString::to_string).collect(),
+        warnings: warnings_of(report),
     }
+}
+
+pub fn warnings_of<T>(report: &JobReport<T>) -> Vec<String> {
+    report.warnings.iter().map(ToString::to_string).collect()
 }
 
 fn repairs(fixed: &Fixed) -> String {

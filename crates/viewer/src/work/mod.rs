@@ -3,9 +3,11 @@
 mod export;
 mod job;
 mod preview;
+mod previewer;
 mod recipe;
 
 pub use export::{Export, Exported, Exports};
 pub use job::Job;
-pub use preview::{ModelPreview, Preview, Previewer};
+pub use preview::{ModelPreview, Preview};
+pub use previewer::Previewer;
 pub use recipe::{ImageKind, Recipe};

@@ -1,4 +1,4 @@
-//! What a job will make, worked out in the background: first a draft, and the real thing once the user lets go.
+//! What a job will make, as the window shows it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,9 +7,6 @@ use eframe::egui::{ColorImage, Context, TextureHandle, TextureOptions};
 use glam::Vec4;
 use tangentry_bake::{Map, Measures, Texels};
 use tangentry_check::counted;
-use tangentry_io::options::CommandLine;
-use tangentry_io::{Limits, Progress};
-use tangentry_jobs::JobReport;
 use tangentry_jobs::bake::{self, BakeJob};
 use tangentry_jobs::map::{self, Drafts, MapJob};
 use tangentry_jobs::reduce::{ReduceJob, reduce};
@@ -17,10 +14,8 @@ use tangentry_maps::{BitDepth, Edge, Green, Image, Resampler, Sampling, resize};
 use tangentry_scene::{Alpha, ImageSource, Material, Object, Relief, Scene, Shading, Texture};
 use tangentry_scene_file::ImagePreview;
 
-use super::Job;
+use super::job::warnings_of;
 use crate::Error;
-use crate::files::{FileStamp, Watcher};
-use crate::task::Task;
 
 /// The longer side of the flat picture, which is never shown larger.
 const MAX_FLAT_SIDE: usize = 1024;
@@ -55,154 +50,41 @@ pub struct ModelPreview {
     pub summary: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Draft,
-    Full,
-    /// It has failed or been cancelled, and waits for a change.
-    Stopped,
+/// What is shown of a bake's rays.
+#[derive(Clone, Copy)]
+pub struct BakeOverlays {
+    /// The surface on which they start.
+    pub shell: bool,
+    /// Where they found nothing.
+    pub misses: bool,
 }
 
-struct Finished {
-    preview: Preview,
-    warnings: Vec<String>,
-    /// The files that it was made from, where the job names them.
-    sources: Vec<PathBuf>,
+impl Default for BakeOverlays {
+    fn default() -> Self {
+        Self {
+            shell: false,
+            misses: true,
+        }
+    }
 }
 
-/// Keeps a preview in step with a job and with its files.
-#[derive(Default)]
-pub struct Previewer {
-    pub preview: Option<Preview>,
+pub struct Finished {
+    pub preview: Preview,
     pub warnings: Vec<String>,
-    pub error: Option<String>,
-    pub shows_shell: bool,
-    pub hides_misses: bool,
-    /// The job that was last started.
-    asked: Option<(CommandLine, Stage)>,
-    task: Option<Task<Finished>>,
-    drafts: Arc<Drafts>,
-    watched: Vec<PathBuf>,
-    watcher: Option<Watcher>,
+    /// The files that it was made from, where the job names them.
+    pub sources: Vec<PathBuf>,
 }
 
-impl Previewer {
-    /// Starts whatever is due. Only drafts are made while `is_hurried`.
-    pub fn update(&mut self, ctx: &Context, job: &Job, limits: Limits, is_hurried: bool) {
-        if self.watcher.as_ref().is_some_and(Watcher::has_changes) {
-            self.restart();
-        }
-        let line = job.command_line();
-        let is_running = self.task.is_some();
-        let stage = match &self.asked {
-            Some((asked, Stage::Draft)) if *asked == line && !is_running && !is_hurried => Stage::Full,
-            Some((asked, _)) if *asked == line => return,
-            // Were each draft given up for the next, none would be seen during a drag.
-            Some((_, Stage::Draft)) if is_running && is_hurried => return,
-            _ => Stage::Draft,
-        };
-        self.watch(ctx, named_files(job));
-        self.asked = Some((line, stage));
-        let (job, drafts, window) = (job.clone(), self.drafts.clone(), ctx.clone());
-        self.task = Some(Task::spawn(ctx, move |progress| {
-            let context = tangentry_io::Context {
-                limits,
-                progress: progress.clone(),
-                ..Default::default()
-            };
-            let is_draft = stage == Stage::Draft;
-            match job {
-                Job::Map(input, job, green) => {
-                    let drafts = is_draft.then_some(&*drafts);
-                    of_map(&window, &input, *job, green, drafts, &context)
-                }
-                Job::Bake(job) if is_draft => of_bake(&job.draft(), &context),
-                Job::Bake(job) => of_bake(&job, &context),
-                Job::Reduce(input, job) => of_reduction(&input, *job, is_draft, &context),
-                Job::Fix(..) => unreachable!("the findings preview a fix"),
-            }
-        }));
-    }
-
-    /// Takes in a preview that has been finished.
-    pub fn poll(&mut self, ctx: &Context) {
-        match Task::take_finished(&mut self.task) {
-            None => {}
-            Some(Ok(finished)) => {
-                self.preview = Some(finished.preview);
-                self.warnings = finished.warnings;
-                self.error = None;
-                self.watch(ctx, finished.sources);
-            }
-            Some(Err(error)) => {
-                self.preview = None;
-                self.warnings.clear();
-                self.error = Some(error.to_string());
-                self.cancel();
-            }
-        }
-    }
-
-    fn watch(&mut self, ctx: &Context, mut files: Vec<PathBuf>) {
-        files.retain(|file| !self.watched.contains(file));
-        if !files.is_empty() {
-            self.watched.append(&mut files);
-            let stamps = self.watched.iter().map(|file| FileStamp::of(file));
-            self.watcher = Some(Watcher::new(ctx, stamps.collect()));
-        }
-    }
-
-    /// Reads the files again, and starts with a draft.
-    pub fn restart(&mut self) {
-        self.asked = None;
-        self.drafts = Arc::default();
-    }
-
-    /// Stops until the job or one of its files changes.
-    pub fn cancel(&mut self) {
-        self.task = None;
-        if let Some((_, stage)) = &mut self.asked {
-            *stage = Stage::Stopped;
-        }
-    }
-
-    /// Gives up a full-size preview that is under way, until the window is no longer hurried.
-    pub fn postpone(&mut self) {
-        if let Some((_, stage @ Stage::Full)) = &mut self.asked
-            && self.task.take().is_some()
-        {
-            *stage = Stage::Draft;
-        }
-    }
-
-    pub fn is_stopped(&self) -> bool {
-        matches!(self.asked, Some((_, Stage::Stopped)))
-    }
-
-    pub fn progress(&self) -> Option<&Progress> {
-        self.task.as_ref().map(|task| &task.progress)
-    }
-
-    pub fn model(&self) -> Option<&ModelPreview> {
-        match &self.preview {
-            Some(Preview::Model(model)) => Some(model),
-            _ => None,
-        }
-    }
-
-    /// The result in place of what `scene` holds, with that scene's camera, lights and settings.
-    pub fn scene(&self, scene: &Scene) -> Option<Scene> {
-        let model = match self.preview.as_ref()? {
-            Preview::Map(map) => return map.on_shape(scene),
-            Preview::Model(model) => model,
-        };
-        let mut shown = model.low.clone();
-        if let Some(misses) = model.misses.as_ref().filter(|_| !self.hides_misses) {
+impl ModelPreview {
+    /// The result, with the camera, lights and settings of `scene`.
+    pub fn in_place_of(&self, scene: &Scene, overlays: BakeOverlays) -> Scene {
+        let mut shown = self.low.clone();
+        if let Some(misses) = self.misses.as_ref().filter(|_| overlays.misses) {
             shown.materials = misses.clone();
         }
-        if self.shows_shell {
+        if overlays.shell {
             let material = shown.materials.len();
-            let shell = model.shell.iter().cloned();
+            let shell = self.shell.iter().cloned();
             shown.objects.extend(shell.map(|object| Object { material, ..object }));
             shown.materials.push(Material {
                 shading: Some(Shading::Lambert),
@@ -215,13 +97,13 @@ impl Previewer {
         shown.camera = scene.camera;
         shown.lights = scene.lights.clone();
         shown.environment = scene.environment.clone();
-        Some(shown)
+        shown
     }
 }
 
 impl MapPreview {
     /// The scene of a loose image, with this map alone on its shape.
-    fn on_shape(&self, scene: &Scene) -> Option<Scene> {
+    pub fn on_shape(&self, scene: &Scene) -> Option<Scene> {
         let mut scene = scene.clone();
         let material = scene.materials.first_mut()?;
         let texture = Texture {
@@ -242,27 +124,8 @@ impl MapPreview {
     }
 }
 
-/// The files that a job names, which are watched even if it fails.
-fn named_files(job: &Job) -> Vec<PathBuf> {
-    match job {
-        Job::Map(input, job, _) => {
-            let detail = job.tuning().and_then(|tuning| tuning.detail.as_ref()?.path());
-            detail.into_iter().chain([input.as_path()]).map(Into::into).collect()
-        }
-        Job::Bake(job) => {
-            let models = job.high.iter().chain(&job.low).chain(&job.cages);
-            models.map(|model| model.name().into()).collect()
-        }
-        Job::Fix(input, _) | Job::Reduce(input, _) => vec![input.clone()],
-    }
-}
-
-fn warnings_of<T>(report: &JobReport<T>) -> Vec<String> {
-    report.warnings.iter().map(ToString::to_string).collect()
-}
-
 /// The map of a draft, or without `drafts` the whole one.
-fn of_map(
+pub fn of_map(
     window: &Context,
     input: &Path,
     mut job: MapJob,
@@ -308,7 +171,7 @@ fn flat(image: &Image) -> ColorImage {
     ColorImage::from_rgb(size, resize(&colors, None, size, sampling).bytes())
 }
 
-fn of_bake(job: &BakeJob, context: &tangentry_io::Context) -> Result<Finished, Error> {
+pub fn of_bake(job: &BakeJob, context: &tangentry_io::Context) -> Result<Finished, Error> {
     let (mut baked, report) = bake::preview(job, context)?;
     if !job.options.maps.contains(&Map::Color) {
         paint_like(
@@ -357,7 +220,7 @@ fn paint_like(high: &mut Scene, low: &Material) {
     }
 }
 
-fn of_reduction(
+pub fn of_reduction(
     input: &Path,
     mut job: ReduceJob,
     is_draft: bool,

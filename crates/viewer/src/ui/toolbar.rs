@@ -1,18 +1,15 @@
-//! The toolbar above the picture, and the status line below it.
+//! The toolbar above the picture.
 
-use std::path::PathBuf;
-
-use eframe::egui::{Align, Button, Layout, RichText, Ui, Vec2};
-use tangentry_check::counted;
+use eframe::egui::{Button, RichText, Ui, Vec2};
 use tangentry_scene_file::demos;
 
+use super::Purpose;
 use super::keys::Binding;
-use super::widgets::{caption, file_name, one_line, right_aligned, sentence, toggle_button};
-use super::{Purpose, Tab, theme};
+use super::widgets::{caption, file_name, right_aligned, sentence, toggle_button};
+use crate::Viewer;
 use crate::action::Action;
 use crate::compare::Compare;
 use crate::files::Document;
-use crate::{Error, Viewer};
 
 /// The toolbar's width below which the split views become a menu.
 const WIDE: f32 = 1150.0;
@@ -36,40 +33,6 @@ const COMPARISONS: [(Compare, &str, &str); 3] = [
         "Split the picture with another model, or with another normal map",
     ),
 ];
-
-/// What the user was last told. It stays until something replaces it, so no timer wakes the window.
-#[derive(Default)]
-pub struct Notices {
-    done: String,
-    pub error: Option<String>,
-}
-
-impl Notices {
-    pub fn report(&mut self, outcome: Result<String, Error>) {
-        *self = match outcome {
-            Ok(done) => Self { done, error: None },
-            Err(error) => Self {
-                done: String::new(),
-                error: Some(in_words(&error)),
-            },
-        };
-    }
-
-    pub fn report_saved(&mut self, outcome: Result<PathBuf, Error>) {
-        self.report(outcome.map(|path| format!("Saved {}", path.display())));
-    }
-}
-
-/// The window has no way to replace an input or a protected file, so it gives other advice than the command.
-fn in_words(error: &Error) -> String {
-    use tangentry_io::Error::{WouldReplaceInput, WriteProtected};
-    let (path, problem) = match error {
-        Error::Job(tangentry_jobs::Error::Io(WouldReplaceInput(path))) => (path, "is one of the files that are open"),
-        Error::Job(tangentry_jobs::Error::Io(WriteProtected(path))) => (path, "is write-protected"),
-        error => return error.to_string(),
-    };
-    format!("{} {problem}; save under another name", path.display())
-}
 
 impl Viewer {
     pub(super) fn toolbar(&mut self, ui: &mut Ui) {
@@ -189,50 +152,4 @@ impl Viewer {
             self.actions.push(action);
         }
     }
-
-    pub(super) fn status_bar(&mut self, ui: &mut Ui) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 16.0;
-            right_aligned(ui, |ui| {
-                ui.label(caption(&self.screen.statistics.backend).weak());
-                if let Some(seconds) = self.screen.interval {
-                    ui.label(caption(format!("{:.0} fps", seconds.recip())).weak());
-                }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui));
-            });
-        });
-    }
-
-    fn status(&mut self, ui: &mut Ui) {
-        let document = self.main.document.as_ref();
-        if let Some(document) = document {
-            one_line(ui, caption(document.source.name()));
-            if !document.warnings.is_empty() {
-                let problems = counted(document.warnings.len(), "problem");
-                let text = caption(problems + " in reading it").color(theme::WARNING);
-                ui.label(text).on_hover_text(document.warnings.join("\n"));
-            }
-        }
-        if let Some((headline, color)) = self.headline() {
-            let link = Button::new(caption(headline).color(color)).frame(false);
-            if ui.add(link).on_hover_text("Show the findings").clicked() {
-                self.actions.push(Action::Tab(Tab::Findings));
-            }
-        }
-        if !self.notices.done.is_empty() {
-            one_line(ui, caption(&self.notices.done).color(theme::ACCENT));
-        }
-        // The Make tab shows the map that it makes, and not the image as it is.
-        if let Some(document) = document.filter(|_| self.tab != Tab::Make) {
-            one_line(ui, caption(summary(document)).weak());
-        }
-    }
-}
-
-fn summary(document: &Document) -> String {
-    if let Some(preview) = &document.opened.preview {
-        return preview.to_string();
-    }
-    let materials = counted(document.opened.scene.materials.len(), "material");
-    format!("{}, {materials}", counted(document.triangles, "triangle"))
 }
