@@ -130,7 +130,7 @@ pub enum Error {
     },
     #[error("{0} has no transparency, so there is no outline to bevel")]
     NoOutline(PathBuf),
-    #[error("replacing {path} would lose {}; write another file{}", what.join(", "), if *may_drop { format!(", or pass {}", switch("drop-data")) } else { String::new() })]
+    #[error("replacing {path} would lose {}; write another file{}", what.join(", "), or_drop(*may_drop))]
     WouldLose {
         path: PathBuf,
         what: Vec<String>,
@@ -210,6 +210,15 @@ impl Error {
             path: path.into(),
             problem: problem.into(),
         }
+    }
+}
+
+/// The second way out of losing data, where there is one.
+fn or_drop(may_drop: bool) -> String {
+    if may_drop {
+        format!(", or pass {}", switch("drop-data"))
+    } else {
+        String::new()
     }
 }
 

@@ -172,8 +172,10 @@ impl MeshView<'_> {
     /// A scene of this one mesh.
     pub fn load(self, limits: &Limits) -> Result<Scene> {
         let mesh = self.mesh(limits)?;
-        let [normals, colors] = self.maps.map(|map| map.map(|map| texture(map, limits)).transpose());
-        let (relief, color_texture) = (normals?.map(Into::into), colors?);
+        let load = |map: Option<ImageView>| map.map(|map| texture(map, limits)).transpose();
+        let [normals, colors] = self.maps.map(load);
+        let relief = normals?.map(Into::into);
+        let color_texture = colors?;
         let color = if color_texture.is_some() {
             Vec4::ONE
         } else {

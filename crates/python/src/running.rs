@@ -43,12 +43,11 @@ impl Pool {
     }
 
     fn take(py: Python, size: Threads) -> PyResult<Self> {
-        let (mut idle, process) = (Self::idle(py), std::process::id());
-        if let Some(place) = idle
-            .iter()
-            .rposition(|pool| (pool.size, pool.process) == (size, process))
-        {
-            return Ok(idle.remove(place));
+        let mut idle = Self::idle(py);
+        let process = std::process::id();
+        let fits = |pool: &Self| pool.size == size && pool.process == process;
+        if let Some(index) = idle.iter().rposition(fits) {
+            return Ok(idle.remove(index));
         }
         let threads = ThreadPoolBuilder::new()
             .num_threads(memory::affordable_threads(size).unwrap_or(0))
@@ -68,9 +67,11 @@ pub fn detached<T: Send>(
     threads: Threads,
     job: impl FnOnce(&Progress) -> anyhow::Result<T> + Send,
 ) -> PyResult<T> {
-    let (pool, progress) = (Pool::take(py, threads)?, &Progress::default());
+    let pool = Pool::take(py, threads)?;
+    let progress = &Progress::default();
     let (running, mut finished) = mpsc::channel::<()>();
-    let (mut outcome, mut signals) = (None, Ok(()));
+    let mut outcome = None;
+    let mut signals = Ok(());
     pool.threads.in_place_scope(|scope| {
         scope.spawn(|_| {
             let _running = running;

@@ -30,25 +30,26 @@ fn attribute<'a, const N: usize>((floats, stride): &'a Strided) -> Result<Attrib
 
 impl GeometryGuard<'_> {
     fn view(&self) -> Result<(Geometry<'_>, Method)> {
-        let (positions, normals) = (attribute::<3>(&self.positions)?, attribute::<3>(&self.normals)?);
-        let mut geometry = Geometry::new(positions, normals, attribute::<2>(&self.uvs)?)
+        let positions = attribute::<3>(&self.positions)?;
+        let normals = attribute::<3>(&self.normals)?;
+        let uvs = attribute::<2>(&self.uvs)?;
+        let origin = if self.v_points_up {
+            UvOrigin::BottomLeft
+        } else {
+            UvOrigin::TopLeft
+        };
+        let mut geometry = Geometry::new(positions, normals, uvs)
             .quads(self.quads.as_slice()?)
-            .uv_origin(if self.v_points_up {
-                UvOrigin::BottomLeft
-            } else {
-                UvOrigin::TopLeft
-            });
+            .uv_origin(origin);
         if let Some(indices) = &self.indices {
             geometry = geometry.indices(indices.as_slice()?);
         }
-        Ok((
-            geometry,
-            if self.classic {
-                Method::Classic
-            } else {
-                Method::MikkTSpace
-            },
-        ))
+        let method = if self.classic {
+            Method::Classic
+        } else {
+            Method::MikkTSpace
+        };
+        Ok((geometry, method))
     }
 }
 

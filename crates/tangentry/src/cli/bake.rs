@@ -9,7 +9,7 @@ use tangentry_jobs::{JobReport, Outcome};
 
 use super::console::{Console, Status};
 use super::flags::Flags;
-use super::lines::Lines;
+use super::lines::{Lines, listed};
 
 /// Bake a high mesh's detail onto a low mesh, or convert a model's map to the other space
 #[derive(clap::Args)]
@@ -43,58 +43,61 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
 }
 
 fn summary(report: &JobReport<BakeReport>) -> Lines {
-    let files: Vec<_> = report.files.iter().map(|file| file.to_string_lossy()).collect();
     let green = report.green.map_or(String::new(), |green| format!(", {green}"));
-    let heading = format!("wrote {} ({} space{green})", files.join(", "), report.space);
-    let mut lines = Vec::new();
-    lines.extend(
-        report
-            .sheets
-            .iter()
-            .map(|sheet| coverage(sheet, report.sheets.len() > 1)),
-    );
-    if let Some(measures) = report.measures {
-        let start = measures
-            .front
-            .map_or("the cage".into(), |front| format!("{} in front", rounded(front)));
-        lines.push(format!("rays: from {start} to {} behind", rounded(measures.rear)));
-        lines.extend(
-            measures
-                .height_range
-                .map(|range| format!("height: white is {range} above the low mesh")),
-        );
-        lines.extend(
-            measures
-                .curvature_range
-                .map(|range| format!("curvature: white is a radius of {}", rounded(1.0 / range))),
-        );
+    let mut lines = Lines::from(format!(
+        "wrote {} ({} space{green})",
+        listed(&report.files),
+        report.space
+    ));
+    for set in &report.sheets {
+        lines.push(format!(
+            "  {}: {}",
+            set_name(set, report.sheets.len() > 1),
+            coverage(set)
+        ));
     }
-    let indented = lines.iter().map(|line| format!("  {line}"));
-    std::iter::once(heading).chain(indented).collect()
+    let Some(measures) = report.measures else {
+        return lines;
+    };
+    let start = match measures.front {
+        Some(front) => format!("{} in front", rounded(front)),
+        None => "the cage".into(),
+    };
+    lines.push(format!("  rays: from {start} to {} behind", rounded(measures.rear)));
+    if let Some(range) = measures.height_range {
+        lines.push(format!("  height: white is {range} above the low mesh"));
+    }
+    if let Some(range) = measures.curvature_range {
+        lines.push(format!("  curvature: white is a radius of {}", rounded(1.0 / range)));
+    }
+    lines
 }
 
-fn coverage(sheet: &TextureSetReport, one_of_several: bool) -> String {
-    let (texels, tile) = (sheet.texels, sheet.tile.map(|tile| format!("tile {tile}")));
-    let name: Vec<_> = sheet
-        .material
-        .iter()
-        .filter(|_| one_of_several)
-        .chain(&tile)
-        .map(String::as_str)
-        .collect();
-    let percent = |count: u64| format!("{:.1}%", 100.0 * count as f64 / texels.all as f64);
+fn set_name(set: &TextureSetReport, is_one_of_several: bool) -> String {
+    let material = set.material.as_ref().filter(|_| is_one_of_several);
+    match (material, set.tile) {
+        (Some(material), Some(tile)) => format!("{material}, tile {tile}"),
+        (Some(material), None) => material.clone(),
+        (None, Some(tile)) => format!("tile {tile}"),
+        (None, None) => "map".into(),
+    }
+}
+
+fn coverage(set: &TextureSetReport) -> String {
+    let texels = set.texels;
+    let percent = 100.0 * texels.covered as f64 / texels.all as f64;
+    let mut parts = vec![format!("{percent:.1}% covered")];
+    parts.push(match texels.missed {
+        0 => "no ray missed".into(),
+        missed => format!("{missed} texels missed"),
+    });
     // An island and its mirror image share texels by design.
     let stacked = texels.shared - texels.mirrored;
-    let parts = [
-        Some(format!("{} covered", percent(texels.covered))),
-        Some(if texels.missed == 0 {
-            "no ray missed".into()
-        } else {
-            format!("{} texels missed", texels.missed)
-        }),
-        (stacked > 0).then(|| format!("{stacked} texels shared by stacked islands")),
-        (sheet.triangles_outside > 0).then(|| format!("{} triangles outside the map", sheet.triangles_outside)),
-    ];
-    let name = if name.is_empty() { "map".into() } else { name.join(", ") };
-    format!("{name}: {}", parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    if stacked > 0 {
+        parts.push(format!("{stacked} texels shared by stacked islands"));
+    }
+    if set.triangles_outside > 0 {
+        parts.push(format!("{} triangles outside the map", set.triangles_outside));
+    }
+    parts.join(", ")
 }

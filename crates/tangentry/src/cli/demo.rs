@@ -9,6 +9,7 @@ use tangentry_jobs::demo::write_demo;
 use tangentry_scene_file::demos;
 
 use super::console::{Console, Status};
+use super::lines::listed;
 
 /// List the demos, or write one out as a scene file with its textures
 #[derive(clap::Args)]
@@ -33,10 +34,12 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
     let Some((name, folder)) = args.name.zip(args.output) else {
         for demo in demos::ALL {
-            let (name, summary) = (demo.name, demo.summary());
-            match console.json {
-                true => console.print(json!({ "name": name, "summary": summary }).to_string()),
-                false => console.print(format!("{name:<10} {summary}")),
+            let name = demo.name;
+            let summary = demo.summary();
+            if console.json {
+                console.print(json!({ "name": name, "summary": summary }).to_string());
+            } else {
+                console.print(format!("{name:<10} {summary}"));
             }
         }
         return Ok(Status::Fine);
@@ -46,7 +49,8 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
         in_place: false,
     };
     let report = console.run(overwrite, |context| write_demo(&name, &folder, context))?;
-    let names: Vec<_> = report.files.iter().map(|file| file.display().to_string()).collect();
-    console.outcome(Outcome::Done(report), |_| format!("wrote {}", names.join(", ")));
+    console.outcome(Outcome::Done(report), |report| {
+        format!("wrote {}", listed(&report.files))
+    });
     Ok(Status::Fine)
 }

@@ -10,7 +10,7 @@ use tangentry_jobs::{JobReport, Outcome};
 use super::check::{worded, worded_finding, worded_findings};
 use super::console::{Console, Status};
 use super::flags::Flags;
-use super::lines::Lines;
+use super::lines::{Lines, listed};
 
 /// Repair the errors and warnings that `check` calls fixable, and check the result
 #[derive(clap::Args)]
@@ -180,12 +180,8 @@ fn repairs(fixed: &JobReport<Fixed>, is_verbose: bool) -> Lines {
 }
 
 fn files(fixed: &JobReport<Fixed>) -> String {
-    let names: Vec<_> = fixed.files.iter().map(|file| file.to_string_lossy()).collect();
-    format!(
-        "{} {}",
-        if fixed.is_dry_run { "would write" } else { "wrote" },
-        names.join(", ")
-    )
+    let verb = if fixed.is_dry_run { "would write" } else { "wrote" };
+    format!("{verb} {}", listed(&fixed.files))
 }
 
 fn left(errors: usize, warnings: usize) -> String {

@@ -1,6 +1,7 @@
 //! Text for the terminal, in which a name can neither start a line nor send a command.
 
 use std::fmt::{self, Display, Write};
+use std::path::PathBuf;
 
 /// Lines of output. A string is always one line: a line break inside it, as in a name from a file, is shown escaped.
 #[derive(Default)]
@@ -53,4 +54,10 @@ impl Display for Lines {
 fn changes_layout(character: char) -> bool {
     (character.is_control() && character != '\t')
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Files with commas between them.
+pub fn listed(files: &[PathBuf]) -> String {
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    names.join(", ")
 }

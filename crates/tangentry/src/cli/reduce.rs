@@ -8,7 +8,7 @@ use tangentry_jobs::{JobReport, Outcome};
 
 use super::console::{Console, Status};
 use super::flags::Flags;
-use super::lines::Lines;
+use super::lines::{Lines, listed};
 
 /// Turn a dense model into a light one that looks the same: simplify, unwrap and bake
 #[derive(clap::Args)]
@@ -38,8 +38,7 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
 }
 
 fn summary(report: &JobReport<ReduceReport>) -> Lines {
-    let files: Vec<_> = report.files.iter().map(|file| file.to_string_lossy()).collect();
-    let mut lines = Lines::from(format!("wrote {}", files.join(", ")));
+    let mut lines = Lines::from(format!("wrote {}", listed(&report.files)));
     for level in &report.levels {
         lines.push(format!(
             "  {} triangles from {}; {} UV islands cover {:.0}% of {size}x{size}",

@@ -38,35 +38,26 @@ pub fn run(args: Args, console: &Console) -> anyhow::Result<Status> {
 
 fn summary(report: &JobReport<TangentReport>) -> String {
     let counts = &report.counts;
-    let meshes = |count: usize| {
-        if count == 1 {
-            "1 mesh".into()
-        } else {
-            format!("{count} meshes")
+    let mut parts = Vec::new();
+    for (what, meshes) in [
+        ("tangents added to", counts.added),
+        ("tangents replaced in", counts.replaced),
+        ("stored tangents kept in", counts.kept),
+    ] {
+        match meshes {
+            0 => {}
+            1 => parts.push(format!("{what} 1 mesh")),
+            _ => parts.push(format!("{what} {meshes} meshes")),
         }
-    };
-    let parts = [
-        (counts.added, format!("tangents added to {}", meshes(counts.added))),
-        (
-            counts.replaced,
-            format!("tangents replaced in {}", meshes(counts.replaced)),
-        ),
-        (counts.kept, format!("stored tangents kept in {}", meshes(counts.kept))),
-        (
-            counts.added_vertices,
-            format!("vertices split: {}", counts.added_vertices),
-        ),
-        (report.uncompressed.into(), "written uncompressed".into()),
-    ];
-    let parts: Vec<_> = parts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(_, part)| part)
-        .collect();
-    let done = if parts.is_empty() {
-        "no tangents added".into()
-    } else {
-        parts.join(", ")
-    };
-    format!("{}: {done}", report.output.display())
+    }
+    if counts.added_vertices > 0 {
+        parts.push(format!("vertices split: {}", counts.added_vertices));
+    }
+    if report.uncompressed {
+        parts.push("written uncompressed".into());
+    }
+    if parts.is_empty() {
+        parts.push("no tangents added".into());
+    }
+    format!("{}: {}", report.output.display(), parts.join(", "))
 }

@@ -9,32 +9,44 @@ use crate::cli::lines::Lines;
 pub fn report(report: &MapReport, metres_wide: Option<f32>) -> String {
     let [width, height] = report.size;
     let mut facts = vec![format!("{width}x{height}")];
-    facts.push(
-        report
-            .encoding
-            .map_or_else(|| bits(report.bits).into(), |encoding| encoding.to_string()),
-    );
-    facts.extend((report.levels > 1).then(|| format!("{} levels", report.levels)));
-    let from = report
-        .from
-        .map(|from| format!("{} ({})", from.green, basis(from.basis)));
-    facts.extend(match (from, report.to) {
-        (Some(from), Some(to)) if report.from.is_some_and(|from| from.green != to) => Some(format!("{from} to {to}")),
-        (Some(from), Some(_)) => Some(format!("stays {from}")),
-        (Some(from), None) => Some(format!("read as {from}")),
-        (None, to) => to.map(|to| to.to_string()),
+    facts.push(match report.encoding {
+        Some(encoding) => encoding.to_string(),
+        None => bits(report.bits).into(),
     });
-    facts.extend(report.edges.map(|[across, down]| match across == down {
-        true => format!("edges {across}"),
-        false => format!("edges {across} across and {down} down"),
-    }));
-    facts.extend(report.depth.map(|depth| {
+    if report.levels > 1 {
+        facts.push(format!("{} levels", report.levels));
+    }
+    facts.extend(conventions(report));
+    match report.edges {
+        Some([across, down]) if across == down => facts.push(format!("edges {across}")),
+        Some([across, down]) => facts.push(format!("edges {across} across and {down} down")),
+        None => {}
+    }
+    if let Some(depth) = report.depth {
         let width = metres_wide.unwrap_or(1.0);
-        format!("restore the normals with --width {width} --depth {}", depth * width)
-    }));
-    facts.extend(report.estimated.then(|| "an estimate that takes dark for deep".into()));
+        facts.push(format!(
+            "restore the normals with --width {width} --depth {}",
+            depth * width
+        ));
+    }
+    if report.estimated {
+        facts.push("an estimate that takes dark for deep".into());
+    }
     let verb = if report.written { "wrote" } else { "would write" };
     format!("{verb} {}: {}", report.output.display(), facts.join(", "))
+}
+
+/// Which way green pointed in the input, and which way it points in the result.
+fn conventions(report: &MapReport) -> Option<String> {
+    let Some(from) = report.from else {
+        return report.to.map(|to| to.to_string());
+    };
+    let was = format!("{} ({})", from.green, basis(from.basis));
+    Some(match report.to {
+        Some(to) if to != from.green => format!("{was} to {to}"),
+        Some(_) => format!("stays {was}"),
+        None => format!("read as {was}"),
+    })
 }
 
 pub fn info(info: &MapInfo) -> Lines {
@@ -45,7 +57,9 @@ pub fn info(info: &MapInfo) -> Lines {
             .clone()
             .unwrap_or_else(|| format!("{} {channels}", bits(info.bits))),
     );
-    stored.extend((info.levels > 1).then(|| format!("{} levels", info.levels)));
+    if info.levels > 1 {
+        stored.push(format!("{} levels", info.levels));
+    }
     let survey = &info.survey;
     let mut lines = vec![
         ("size", format!("{}x{}", info.width, info.height)),
@@ -71,7 +85,12 @@ pub fn info(info: &MapInfo) -> Lines {
         ));
         lines.push(("mean tilt", format!("{:.1} degrees", survey.mean_tilt)));
     }
-    let tiles = [["no", "down only"], ["across only", "yes"]][usize::from(info.tiles[0])][usize::from(info.tiles[1])];
+    let tiles = match info.tiles {
+        [true, true] => "yes",
+        [true, false] => "across only",
+        [false, true] => "down only",
+        [false, false] => "no",
+    };
     lines.push(("tiles", tiles.into()));
     let lines = lines.into_iter().map(|(label, value)| format!("  {label:<11} {value}"));
     std::iter::once(info.path.display().to_string()).chain(lines).collect()
