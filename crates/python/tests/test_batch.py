@@ -80,6 +80,27 @@ def test_outputs_mirror_the_tree_and_a_bad_asset_is_a_result() -> None:
     assert len(redone(tangentry.render, output="assets/small", size=8)) == 3
 
 
+def test_a_rerun_replaces_the_further_files_that_it_wrote_and_no_others() -> None:
+    def bake(size: int) -> Record:
+        model = "assets/good.obj"
+        options: dict[str, Any] = {"output": "out", "high": model, "maps": ["height"], "size": size}
+        return tangentry.batch(tangentry.bake, model, "results.jsonl", **options)[0]
+
+    for size in (16, 32):
+        assert bake(size)["status"] == "done"
+        assert len(tangentry.read_image("out/good_height.png")) == size
+    assert sorted(path.name for path in Path("out").iterdir()) == ["good.png", "good_height.png"]
+
+    Path("out/good_height.png").write_text("painted over")
+    assert bake(16)["status"] == "failed"
+    assert Path("out/good_height.png").read_text() == "painted over"
+
+
+def test_a_batch_reduces_models() -> None:
+    [record] = tangentry.batch(tangentry.reduce, "assets/good.obj", "results.jsonl", output="out", size=64)
+    assert [Path(path).name for path in record["outputs"]] == ["good.glb"]
+
+
 def test_a_map_tool_skips_other_images_and_renames_its_results() -> None:
     tangentry.write_image("maps/rock_NormalGL.png", normal_map())
     tangentry.write_image("maps/rock_Height.png", normal_map()[..., 0])

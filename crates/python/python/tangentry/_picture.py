@@ -45,8 +45,8 @@ class Picture(Generic[Report]):
         if shown.dtype == np.float32:
             shown = np.nan_to_num(shown, posinf=0, neginf=0)
             colors = shown[..., : 3 if shown.shape[2] > 2 else 1]
-            reach = max(1.0, float(np.abs(colors).max()))
-            colors[...] = colors / (2 * reach) + 0.5 if colors.min() < 0 else colors / reach
+            extent = max(1.0, float(np.abs(colors).max()))
+            colors[...] = colors / (2 * extent) + 0.5 if colors.min() < 0 else colors / extent
         return _native.png(shown)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from tangentry import _bake, _check, _maps, _native, _render, _tangents
+from tangentry import _bake, _check, _maps, _native, _reduce, _render, _tangents
 from tangentry._request import StrPath, refuse
 from tangentry._results import Results
 from tangentry._task import PATH_OPTIONS, Task, opening, shared_inputs, state, words
@@ -42,6 +42,7 @@ JOBS: dict[Callable[..., Any], JobTraits] = {
     _check.fix: JobTraits(True, True, ""),
     _render.render: JobTraits(True, False, "png"),
     _bake.bake: JobTraits(True, False, "png"),
+    _reduce.reduce: JobTraits(True, False, "glb"),
     _tangents.add_tangents: JobTraits(True, False, "glb"),
     _maps.info: JobTraits(False, True, None),
     _maps.convert: JobTraits(False, True, "", "tangent"),

@@ -5,7 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -114,6 +115,17 @@ class Task:
                 faults.append(str(error))
         return files, faults
 
+    def further_outputs(self) -> list[Path]:
+        """Return the unchanged files that an earlier run named after the output, such as a bake's other maps."""
+        if not self.earlier or not self.output:
+            return []
+        unchanged = [Path(path) for path, was in self.earlier["outputs"].items() if state(path) == was]
+        further = [path for path in unchanged if path != self.output and path.name.startswith(self.output.stem)]
+        if not further:
+            return []
+        inputs = {path.resolve() for path in self.sources()[0]}
+        return [path for path in further if path.resolve() not in inputs]
+
     def stamp(self) -> str:
         """Return a digest of everything that the result depends on."""
         files, faults = self.sources()
@@ -166,6 +178,22 @@ def attempt(task: Task) -> Record | None:
     return record
 
 
+@contextmanager
+def making_way(files: list[Path]) -> Iterator[None]:
+    """Let a job replace these files and no others. They are moved aside, and come back unless it writes new ones."""
+    moved: dict[Path, Path] = {}
+    try:
+        for file in files:
+            moved[file] = file.replace(file.with_name(f".{file.name}.{os.getpid()}.old"))
+        yield
+    finally:
+        for file, aside in moved.items():
+            if file.exists():
+                aside.unlink()
+            else:
+                aside.replace(file)
+
+
 def done(task: Task) -> Record:
     """Run the job, unless the asset is not of the kind for it."""
     if task.kind:
@@ -173,7 +201,8 @@ def done(task: Task) -> Record:
         if (kind := info(task.source, **common)["kind"]) != task.kind:
             return task.record("skipped", f"it is a {kind} map, and this job takes {task.kind} maps")
     try:
-        result = task.job(*filter(None, (task.source, task.output)), **task.keywords())
+        with making_way(task.further_outputs()):
+            result = task.job(*filter(None, (task.source, task.output)), **task.keywords())
     except _native.EmptyModelError:
         if task.is_named:
             raise
