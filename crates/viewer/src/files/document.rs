@@ -18,6 +18,8 @@ use crate::task::job_context;
 /// The aspect that the demos are composed for.
 const DEMO_ASPECT: f32 = 16.0 / 9.0;
 
+/// In a picture that is narrower still, the demo is cropped, since it would be too small to see.
+const MAX_WIDENING: f32 = 2.0;
 /// How many moments of a clip the camera is fitted to.
 const FRAMED_MOMENTS: usize = 12;
 
@@ -174,9 +176,13 @@ fn moment(index: usize, clip_seconds: f32) -> Pose {
 
 /// A camera that shows as much from side to side in a narrower picture as it does at [`DEMO_ASPECT`].
 fn widened(mut camera: Camera, aspect: f32) -> Camera {
-    if let Projection::Perspective { fov } = &mut camera.projection {
-        let slope = (fov.to_radians() / 2.0).tan() * (DEMO_ASPECT / aspect).clamp(1.0, 2.0);
-        *fov = 2.0 * slope.atan().to_degrees();
+    let factor = (DEMO_ASPECT / aspect).clamp(1.0, MAX_WIDENING);
+    match &mut camera.projection {
+        Projection::Perspective { fov } => {
+            let slope = (fov.to_radians() / 2.0).tan() * factor;
+            *fov = 2.0 * slope.atan().to_degrees();
+        }
+        Projection::Orthographic { height } => *height *= factor,
     }
     camera
 }
