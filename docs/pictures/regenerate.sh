@@ -30,13 +30,13 @@ sheet() {
 # README.md and scenes.md
 shot gallery 1280x720 demo:gallery
 sheet gallery 1 1280x720 gallery.png
-shot prism 448x280 demo:prism --time 3.5 --fov 40
-shot cube 448x280 demo:cube
-shot wall 448x280 demo:wall --time 1.2
-for demo in dome projector mirror; do
-    shot $demo 448x280 demo:$demo
+shot prism 336x210 demo:prism --time 3.5 --fov 40
+shot wall 336x210 demo:wall --time 1.2
+shot bricks 336x210 demo:bricks --ortho 2.9
+for demo in cube dome projector mirror gallery; do
+    shot $demo 336x210 demo:$demo
 done
-sheet demos 3 448x280 prism.png cube.png wall.png dome.png projector.png mirror.png
+sheet demos 4 336x210 prism.png cube.png wall.png bricks.png dome.png projector.png mirror.png gallery.png
 
 # tangent-space.md
 for demo in prism cube wall dome; do
