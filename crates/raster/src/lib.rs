@@ -11,6 +11,7 @@
 mod bins;
 mod clip;
 mod samples;
+mod spans;
 mod triangle;
 pub mod uv;
 mod viewport;

@@ -5,6 +5,7 @@
 use tangentry_lanes::fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 
 use crate::samples::SUBPIXEL_BITS;
+use crate::spans::{Crossings, Spans};
 use crate::{SUBPIXELS, Sample, TILE};
 
 /// A projected vertex: x and y in subpixels from the top left, and depth.
@@ -62,6 +63,9 @@ impl Edge {
 pub(crate) fn twice_area([p, q, r]: [Point; 3]) -> i64 {
     i64::from(q.x - p.x) * i64::from(r.y - p.y) - i64::from(q.y - p.y) * i64::from(r.x - p.x)
 }
+
+/// Up to this many blocks, testing them all is quicker than finding those that a triangle touches.
+const MAX_BLOCKS_IN_BOX: i32 = 12;
 
 const COLUMN: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const ROW: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
@@ -150,23 +154,43 @@ impl Triangle {
         let slope_y = edges[2].b as f32 * to_q + edges[0].b as f32 * to_r;
         let depth_in_block = column.to_float::<f32x16<S>>() * slope_x + row.to_float::<f32x16<S>>() * slope_y;
 
+        let in_box = Spans::of_box([left, right], [top, bottom]);
+        let crossings = if (right - left + 1) * (bottom - top + 1) > MAX_BLOCKS_IN_BOX {
+            Some(Crossings::new(&edges))
+        } else {
+            None
+        };
         for (sample, offset) in samples.iter().enumerate() {
             let x = origin[0] * SUBPIXELS + offset[0];
             let y = origin[1] * SUBPIXELS + offset[1];
             let at_origin = [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)];
             let from_x = (x - p.x) as f32 / SUBPIXELS as f32;
             let from_y = (y - p.y) as f32 / SUBPIXELS as f32;
-            for block_y in top..bottom + 1 {
-                for block_x in left..right + 1 {
-                    let mut signs = i32x16::splat(simd, 0);
-                    for i in 0..3 {
-                        let step = edges[i].a as i32 * (block_x * 4) + edges[i].b as i32 * (block_y * 4);
-                        signs |= in_block[i] + (at_origin[i] + step);
-                    }
-                    let depth_offset =
-                        (from_x + (block_x * 4) as f32) * slope_x + (from_y + (block_y * 4) as f32) * slope_y;
+            let spans = match &crossings {
+                Some(crossings) => crossings.narrow(simd, &in_box, at_origin),
+                None => in_box,
+            };
+            for (block_y, columns) in spans {
+                let first = columns.start * 4;
+                let mut values = in_block;
+                for i in 0..3 {
+                    values[i] += at_origin[i] + edges[i].a as i32 * first + edges[i].b as i32 * (block_y * 4);
+                }
+                let mut x = from_x + first as f32;
+                let row_depth = (from_y + (block_y * 4) as f32) * slope_y;
+                for block_x in columns {
                     let block = (block_y * (TILE as i32 / 4) + block_x) as usize;
-                    visit(sample, block, signs.simd_ge(0), depth_in_block + (p.z + depth_offset));
+                    let covered = (values[0] | values[1] | values[2]).simd_ge(0);
+                    visit(
+                        sample,
+                        block,
+                        covered,
+                        depth_in_block + (p.z + (x * slope_x + row_depth)),
+                    );
+                    for i in 0..3 {
+                        values[i] += edges[i].a as i32 * 4;
+                    }
+                    x += 4.0;
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! The nearest triangle at each sample of a tile.
 
-use tangentry_lanes::fearless_simd::{f32x16, prelude::*, u32x16};
+use tangentry_lanes::fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
 use crate::{Sample, Triangle};
 
@@ -47,7 +47,7 @@ impl Visibility {
             all ^ triangle.edges()[0].a ^ i64::from(triangle.index)
         }));
         for (index, triangle) in triangles.iter().enumerate() {
-            let index = u32x16::splat(simd, index as u32);
+            let index = i32x16::splat(simd, index as i32);
             triangle.cover(
                 simd,
                 origin,
@@ -57,9 +57,14 @@ impl Visibility {
                     let plane = &mut planes[sample];
                     let block = block % BLOCKS;
                     let before = f32x16::simd_from(simd, plane.depth[block]);
-                    let wins = covered & depth.simd_gt(before);
-                    plane.depth[block] = *wins.select(depth, before);
-                    plane.nearest[block] = *wins.select(index, u32x16::simd_from(simd, plane.nearest[block]));
+                    // A select before a store becomes a masked store, which is very slow on AMD's processors. So each
+                    // value is a maximum: indices rise, and `NOTHING` is -1 when signed.
+                    let depth = covered.select(depth, f32x16::splat(simd, 0.0));
+                    let wins = depth.simd_gt(before);
+                    let winner = wins.select(index, i32x16::splat(simd, NOTHING as i32));
+                    let nearest: i32x16<S> = u32x16::simd_from(simd, plane.nearest[block]).bitcast();
+                    plane.depth[block] = *depth.max(before);
+                    plane.nearest[block] = *nearest.max(winner).bitcast::<u32x16<S>>();
                 },
             );
         }

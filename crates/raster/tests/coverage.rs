@@ -112,3 +112,24 @@ fn sample_patterns_use_each_row_and_column_once() {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(tangentry_testing::seeded(24))]
+
+    /// The slivers are a tenth of a pixel wide, and reach far beyond the picture.
+    #[test]
+    fn slivers_at_any_angle_cover_each_sample_once(step in 0..64_u8, samples in 1..5_usize) {
+        const STRIPS: u32 = 2000;
+        let rotation = glam::Vec2::from_angle(f32::from(step) * std::f32::consts::TAU / 64.0);
+        let corner = |index: u32| {
+            let across = (index / 2) as f32 / STRIPS as f32 * 4.0 - 2.0;
+            let along = if index.is_multiple_of(2) { -100.0 } else { 100.0 };
+            rotation.rotate(glam::vec2(across, along)).extend(0.5).extend(1.0)
+        };
+        let corners: Vec<_> = (0..2 * STRIPS + 2).map(corner).collect();
+        let triangles: Vec<_> = (0..2 * STRIPS).map(|first| [first, first + 1, first + 2]).collect();
+        for level in SimdLevel::all() {
+            prop_assert!(cover_counts(level, [96, 70], samples, &corners, &triangles).iter().all(|&count| count == 1));
+        }
+    }
+}
