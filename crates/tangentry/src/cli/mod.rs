@@ -8,6 +8,7 @@ mod console;
 mod demo;
 mod fix;
 mod flags;
+mod heap;
 mod lines;
 mod map;
 mod reduce;
@@ -112,6 +113,7 @@ fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {
     if let Some(threads) = memory::affordable_threads(cli.common.threads.map(usize::from)) {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
     }
+    heap::prefer_huge_pages();
     match cli.command {
         Some(Command::Completions(args)) => completions::run(args, Cli::command(), console),
         Some(Command::Check(args)) => check::run(*args, console),
