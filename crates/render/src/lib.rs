@@ -8,6 +8,8 @@
 
 mod adapters;
 mod assets;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod bounds;
 mod cpu;
 mod difference;

@@ -20,11 +20,7 @@ impl Gpu {
         match *self {}
     }
 
-    pub fn run(&mut self, _: &Plan) -> Result<Image, String> {
-        match *self {}
-    }
-
-    pub fn run_unread(&mut self, _: &Plan) -> Result<(), String> {
+    pub fn run(&mut self, _: &Plan, _: Option<Image>) -> Result<Image, String> {
         match *self {}
     }
 }

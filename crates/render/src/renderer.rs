@@ -78,13 +78,17 @@ pub struct Renderer {
 
 impl Renderer {
     /// A renderer on a back end. Only [`Backend::Gpu`] can fail.
+    ///
+    /// Unless it is [`Workload::Interactive`], it leaves out the mip levels that are finer than its pictures can show.
     pub fn new(backend: Backend, workload: Workload) -> Result<Self, Error> {
         let gpu = match backend {
             Backend::Gpu => Some(Gpu::open(Adapters::Any).map_err(Error::NoGpu)?),
             Backend::Auto if workload.repays_a_gpu() => Gpu::open(Adapters::Hardware).ok(),
             Backend::Auto | Backend::Cpu => None,
         };
-        Ok(Self { gpu, ..Self::default() })
+        let mut renderer = Self { gpu, ..Self::default() };
+        renderer.assets.skips_unseen_detail = workload != Workload::Interactive;
+        Ok(renderer)
     }
 
     /// A CPU renderer that uses the given instruction set. [`Renderer::default`] uses the best one.
@@ -97,10 +101,10 @@ impl Renderer {
 
     /// Another renderer on the same device, which remembers nothing yet.
     pub fn sibling(&self) -> Self {
-        Self {
-            gpu: self.gpu.as_ref().map(Gpu::sibling),
-            ..Self::with_level(self.level)
-        }
+        let mut sibling = Self::with_level(self.level);
+        sibling.gpu = self.gpu.as_ref().map(Gpu::sibling);
+        sibling.assets.skips_unseen_detail = self.assets.skips_unseen_detail;
+        sibling
     }
 
     /// `cpu` and its instruction set, or `gpu` and its adapter.
@@ -118,7 +122,7 @@ impl Renderer {
         }
         let mut plan = Plan::new(scene, shot, &mut self.assets, self.level)?;
         let _memory = tangentry_io::memory::reserve(plan.target_bytes())?;
-        match self.gpu.as_mut().map(|gpu| gpu.run(&plan)) {
+        match self.gpu.as_mut().map(|gpu| gpu.run(&plan, self.spare.take())) {
             Some(Ok(image)) => {
                 return Ok(Picture {
                     image,
@@ -137,18 +141,8 @@ impl Renderer {
         })
     }
 
-    /// Hands back a picture that is no longer needed, so that the CPU can draw the next one into its memory.
+    /// Hands back a picture that is no longer needed, so that the next one can use its memory.
     pub fn recycle(&mut self, image: Image) {
         self.spare = Some(image);
-    }
-
-    /// Draws one picture and waits for it, but does not read it back from a GPU: for timing.
-    pub fn render_unread(&mut self, scene: &Scene, shot: &Shot) -> Result<(), Error> {
-        match &mut self.gpu {
-            Some(gpu) => gpu
-                .run_unread(&Plan::new(scene, shot, &mut self.assets, self.level)?)
-                .map_err(Error::NoGpu),
-            None => self.render(scene, shot).map(drop),
-        }
     }
 }

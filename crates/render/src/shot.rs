@@ -11,6 +11,8 @@ pub enum Precision {
     /// 8-bit sRGB.
     #[default]
     Display,
+    /// The same as RGB alone, for a background that is not transparent.
+    Opaque,
     /// Linear floats, neither clipped nor, unless the scene asks, tone-mapped.
     Float,
 }
@@ -63,7 +65,7 @@ impl Shot {
 /// A finished picture.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    /// RGBA, not premultiplied. In a data pass RGB holds the raw values and alpha the coverage.
+    /// RGBA, not premultiplied, or RGB for [`Precision::Opaque`]. In a data pass RGB holds the raw values and alpha the coverage.
     pub image: Image,
     /// What it was made without.
     pub warnings: Vec<Warning>,

@@ -46,6 +46,6 @@ pub use relief::NormalSpace;
 pub use scene::Scene;
 pub use settings::{LightValues, LightingSpace, Pass, Settings, SettingsOverrides, Shading, ToneMap};
 pub use shapes::Shape;
-pub use sky::{CubeMap, SkyError};
+pub use sky::{CubeMap, SkyError, SkyFaces};
 pub use tangents::TangentRecipe;
-pub use texture::{Channel, Filter, ImageData, ImageSource, Sampler, Texture, Wrap};
+pub use texture::{Channel, Filter, ImageData, ImageSource, Sampler, Texture, Wrap, spare_levels};

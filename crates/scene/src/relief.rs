@@ -29,7 +29,11 @@ impl Relief {
     ///
     /// Neither the strength nor the direction of green is applied. An ordinary normal map is not copied.
     pub fn normals(&self) -> Result<(Arc<Image>, NormalSpace), Error> {
-        let image = self.texture.image.image_once()?;
+        self.normals_of(self.texture.image.image_once()?)
+    }
+
+    /// The same from its image's pixels, which for a normal map may be those of a mip level.
+    pub fn normals_of(&self, image: Arc<Image>) -> Result<(Arc<Image>, NormalSpace), Error> {
         let bytes_per_pixel = HEIGHT_NORMAL_BYTES.max(4 * image.depth().bytes());
         let _memory = self
             .texture

@@ -6,7 +6,12 @@ use std::sync::{Arc, OnceLock};
 use glam::{Affine2, Vec2};
 use tangentry_io::memory::{self, Reservation};
 use tangentry_io::{Context, Files, Limits};
-use tangentry_maps::{Error, Image};
+use tangentry_maps::{Error, Image, decode_reduced, image_size};
+
+/// How many of an image's finest mip levels can go and leave a side of at least `min_side`.
+pub fn spare_levels(side: usize, min_side: usize) -> u32 {
+    (side / min_side.max(1)).checked_ilog2().unwrap_or(0)
+}
 
 /// Where an image's pixels come from.
 #[derive(Clone, Debug)]
@@ -139,12 +144,27 @@ impl ImageSource {
 
     /// The pixels, for a caller that makes its own copy: they are not kept here.
     pub fn image_once(&self) -> Result<Arc<Image>, Error> {
-        match (self.decoded.get(), &self.data) {
-            (Some(image), _) | (None, ImageData::Pixels(image)) => Ok(image.clone()),
-            (None, ImageData::File(path)) => {
-                tangentry_maps::decode(&self.files.read(path)?, &path.to_string_lossy(), &self.limits).map(Arc::new)
+        Ok(self.reduced(|_| 0)?.0)
+    }
+
+    /// As [`ImageSource::image_once`], but it may be a mip level if the file's format makes that cheaper. `max_level`
+    /// gives the coarsest that will do, for the full size. Returns the level too.
+    pub fn reduced(&self, max_level: impl FnOnce([usize; 2]) -> u32) -> Result<(Arc<Image>, u32), Error> {
+        let decode = |bytes: &[u8], name: &str| {
+            // A header that cannot be read is best reported by the decoder.
+            let size = image_size(bytes, name).ok();
+            match size.map(|size| (size, max_level(size))) {
+                Some(([width, height], level @ 1..)) => {
+                    let reduced = decode_reduced(bytes, name, width.max(height) >> level, &self.limits)?;
+                    Ok((Arc::new(reduced.image), reduced.level))
+                }
+                _ => Ok((Arc::new(tangentry_maps::decode(bytes, name, &self.limits)?), 0)),
             }
-            (None, ImageData::Embedded(bytes)) => tangentry_maps::decode(bytes, &self.name, &self.limits).map(Arc::new),
+        };
+        match (self.decoded.get(), &self.data) {
+            (Some(image), _) | (None, ImageData::Pixels(image)) => Ok((image.clone(), 0)),
+            (None, ImageData::File(path)) => decode(&self.files.read(path)?, &path.to_string_lossy()),
+            (None, ImageData::Embedded(bytes)) => decode(bytes, &self.name),
         }
     }
 

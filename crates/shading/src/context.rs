@@ -2,6 +2,7 @@
 
 use tangentry_lanes::{Bundle, Number, V3, bundle};
 
+use crate::Fragment;
 use crate::uniforms::{LightIn, MaterialIn, ObjectIn, ViewIn};
 
 /// The maximum number of UV sets that one material can draw on.
@@ -21,7 +22,7 @@ pub struct Uv<F> {
 bundle!(Uv { at, dx, dy });
 
 /// A material's textures. Uniforms and the GPU's bindings follow from this list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumCount, strum::VariantArray)]
 #[allow(missing_docs, reason = "named as in the material")]
 pub enum Slot {
     Color,
@@ -88,9 +89,10 @@ pub trait Context<F: Number>: Copy {
     /// few materials use takes no registers from the others.
     fn outlined<R>(self, work: impl FnOnce() -> R) -> R;
 
-    /// Filtered RGBA from one of the material's textures, with sRGB decoded.
-    fn texture(self, slot: Slot, uv: Uv<F>) -> [F; 4];
-    /// The same at one mip level.
+    /// Filtered RGBA from one of the material's textures at the fragment's [`slot_uv`](crate::slot_uv), with sRGB
+    /// decoded. A back end may have taken the sample beforehand.
+    fn texture(self, slot: Slot, fragment: &Fragment<F>) -> [F; 4];
+    /// The same at any point of one mip level.
     fn texture_level(self, slot: Slot, uv: [F; 2], level: F) -> [F; 4];
     /// Filtered linear RGB from a cube map, at a mip level, in a direction of the cube's own left-handed space.
     fn cube(self, cube: Cube, direction: V3<F>, level: F) -> V3<F>;

@@ -15,8 +15,9 @@ pub(crate) fn has_texture<F: Number>(context: impl Context<F>, slot: Slot) -> F:
     (wanted.at(0) & present.at(0)) | (wanted.at(1) & present.at(1)) | (wanted.at(2) & present.at(2))
 }
 
+/// Where a fragment lies in a slot's image.
 #[inline(always)]
-pub(crate) fn sample<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, slot: Slot) -> [F; 4] {
+pub fn slot_uv<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, slot: Slot) -> Uv<F> {
     let lookup = context.material().lookups().at(slot as usize);
     let uv = when!(if lookup.uv_set().at(2) {
         fragment.uvs[2]
@@ -25,7 +26,7 @@ pub(crate) fn sample<F: Number>(context: impl Context<F>, fragment: &Fragment<F>
     } else {
         fragment.uvs[0]
     });
-    context.texture(slot, image_uv(context, slot, uv))
+    image_uv(context, slot, uv)
 }
 
 /// A mesh's UV after the slot's texture transform.
@@ -45,7 +46,7 @@ pub(crate) fn image_uv<F: Number>(context: impl Context<F>, slot: Slot, uv: Uv<F
 #[inline(always)]
 pub(crate) fn sample_or_white<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, slot: Slot) -> [F; 4] {
     when!(if has_texture(context, slot) {
-        sample(context, fragment, slot)
+        context.texture(slot, fragment)
     } else {
         [fragment.winding.constant(1.0); 4]
     })
@@ -65,7 +66,7 @@ fn wanted_channel<F: Number>(context: impl Context<F>, slot: Slot, [r, g, b, a]:
 #[inline(always)]
 pub(crate) fn channel<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, slot: Slot) -> F {
     when!(if has_texture(context, slot) {
-        wanted_channel(context, slot, sample(context, fragment, slot))
+        wanted_channel(context, slot, context.texture(slot, fragment))
     } else {
         fragment.winding.constant(1.0)
     })
@@ -77,7 +78,7 @@ fn packed_channel<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, s
     let lookup = context.material().lookups().at(slot as usize);
     when!(if has_texture(context, slot) {
         let texel = when!(if !lookup.shared() {
-            sample(context, fragment, slot)
+            context.texture(slot, fragment)
         } else {
             shared
         });
@@ -133,7 +134,7 @@ pub(crate) fn mapped_normal<F: Number>(
     let facing = facing(context, fragment);
     let world = Frame::axes(facing);
     when!(if has_texture(context, Slot::Normal) {
-        let stored = rgb(sample(context, fragment, Slot::Normal)) * 2.0 - 1.0;
+        let stored = rgb(context.texture(Slot::Normal, fragment)) * 2.0 - 1.0;
         let decode = material.decode();
         let matrices = context.object().matrices();
         let texel = decode.texel(stored);

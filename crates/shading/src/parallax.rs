@@ -22,7 +22,7 @@ const TINY: f32 = 1e-30;
 
 /// The point of the height field that a fragment shows.
 #[derive(Clone, Copy)]
-pub(crate) struct Hit<F> {
+pub struct Hit<F> {
     /// In the height map, after its texture transform.
     at: [F; 2],
     level: F,
@@ -113,7 +113,7 @@ impl<F: Number> Hit<F> {
 
     /// The fraction of a light that the height field lets through to this point.
     #[inline(always)]
-    pub fn visibility(&self, context: impl Context<F>, normal: V3<F>, to_light: V3<F>) -> F {
+    pub(crate) fn visibility(&self, context: impl Context<F>, normal: V3<F>, to_light: V3<F>) -> F {
         when!(if context.material().parallax().on() {
             let hit = *self;
             context.outlined(

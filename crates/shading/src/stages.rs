@@ -24,13 +24,12 @@ fn expose_and_tone_map<F: Number>(context: impl Context<F>, light: V3<F>) -> V3<
     display::tone_map_and_clip(context, light, context.material().tone_mapped())
 }
 
-/// What the pass shows at a fragment, and its alpha, which is 0 in a hole.
+/// What the pass shows at a result of [`with_parallax`], and its alpha, which is 0 in a hole.
 ///
 /// A blended surface's colour is not premultiplied. Any other's is: glass lets a transparent background through.
 #[inline(always)]
-pub fn forward<F: Number>(context: impl Context<F>, fragment: &Fragment<F>) -> (V3<F>, F) {
+pub fn forward<F: Number>(context: impl Context<F>, fragment: &Fragment<F>, hit: &Hit<F>) -> (V3<F>, F) {
     let view = context.view();
-    let (fragment, hit) = &with_parallax(context, *fragment);
     let (color, alpha) = material::base_color(context, fragment);
     when!(if !view.output().color() {
         let geometry_normal = geometry_normal(context, fragment);
@@ -41,14 +40,7 @@ pub fn forward<F: Number>(context: impl Context<F>, fragment: &Fragment<F>) -> (
             normal
         });
         when!(if view.lit() {
-            shaded(
-                context,
-                fragment,
-                (color, alpha),
-                [normal, geometry_normal],
-                basis,
-                *hit,
-            )
+            shaded(context, fragment, (color, alpha), [normal, geometry_normal], basis, hit)
         } else {
             (data, alpha)
         })
@@ -59,12 +51,9 @@ pub fn forward<F: Number>(context: impl Context<F>, fragment: &Fragment<F>) -> (
 
 /// The fragment with the UV that the eye sees under parallax, and that point of the height field.
 #[inline(always)]
-fn with_parallax<F: Number>(context: impl Context<F>, mut fragment: Fragment<F>) -> (Fragment<F>, Hit<F>) {
+pub fn with_parallax<F: Number>(context: impl Context<F>, mut fragment: Fragment<F>) -> (Fragment<F>, Hit<F>) {
     let (seen, hit) = when!(if context.material().parallax().on() & context.view().parallax() {
-        context.outlined(
-            #[inline(always)]
-            move || parallax::trace_from_eye(context, &fragment, geometry_normal(context, &fragment)),
-        )
+        parallax::trace_from_eye(context, &fragment, geometry_normal(context, &fragment))
     } else {
         (fragment.uvs[0].at, Hit::none(fragment.winding))
     });
@@ -79,17 +68,15 @@ fn shaded<F: Number>(
     (color, alpha): (V3<F>, F),
     normals: [V3<F>; 2],
     basis: Basis<F>,
-    hit: Hit<F>,
+    hit: &Hit<F>,
 ) -> (V3<F>, F) {
     let (surface, base) = material::surface(context, fragment, color, normals);
     let is_layered = context.material().layered();
     let layered = when!(if is_layered {
-        // Only these copies need an address, so other materials keep the originals in registers.
-        let fragment = *fragment;
         context.outlined(
             #[inline(always)]
             move || {
-                let (light, opacity) = layers::radiance(context, &fragment, &surface, base, &hit);
+                let (light, opacity) = layers::radiance(context, fragment, &surface, base, hit);
                 layers::with_opacity(context, (expose_and_tone_map(context, light), alpha), opacity)
             },
         )
@@ -97,7 +84,7 @@ fn shaded<F: Number>(
         (color, alpha)
     });
     when!(if !is_layered {
-        let light = lighting::radiance(context, &surface, basis, &hit);
+        let light = lighting::radiance(context, &surface, basis, hit);
         (expose_and_tone_map(context, light), alpha)
     } else {
         layered

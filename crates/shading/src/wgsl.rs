@@ -213,7 +213,8 @@ impl<'a> Context<Value<'a>> for Shader<'a> {
         work()
     }
 
-    fn texture(self, slot: Slot, uv: Uv<Value<'a>>) -> [Value<'a>; 4] {
+    fn texture(self, slot: Slot, fragment: &Fragment<Value<'a>>) -> [Value<'a>; 4] {
+        let uv = crate::slot_uv(self, fragment, slot);
         let [texture, _] = self.variant.units.names(slot);
         let lookup = self.material().lookups().at(slot as usize);
         let max_taps = lookup.max_taps();
@@ -304,7 +305,8 @@ pub fn module(variant: Variant) -> String {
     source += &function(
         "forward_stage(varyings: Varyings, front: bool, object: u32) -> vec4f",
         |shader| {
-            let (color, alpha) = stages::forward(shader, &shader.fragment());
+            let (fragment, hit) = stages::with_parallax(shader, shader.fragment());
+            let (color, alpha) = stages::forward(shader, &fragment, &hit);
             format!("vec4f({}, {alpha})", vec3(color))
         },
     );

@@ -50,10 +50,12 @@ pub(super) fn draw_to_files(
             .transpose()?;
         let mut report = drawing.draw(renderer, encoding, &context.progress, |index, image| {
             if let Some(animation) = &mut animation {
-                return Ok(animation.push(&image)?);
+                animation.push(&image)?;
+            } else {
+                writer.add_with(&output.paths[index], |file| encode_to(&image, output.format, file))?;
+                writer.commit()?;
             }
-            writer.add_with(&output.paths[index], |file| encode_to(&image, output.format, file))?;
-            writer.commit()
+            Ok(Some(image))
         })?;
         if let Some(animation) = animation {
             writer.add(&output.paths[0], animation.finish()?);

@@ -59,7 +59,7 @@ pub fn render(
     let mut frames = Vec::new();
     let report = drawing.draw(&mut renderer, encoding, &context.progress, |_, frame| {
         frames.push(frame);
-        Ok(())
+        Ok(None)
     })?;
     Ok((frames, report))
 }
@@ -112,13 +112,13 @@ impl<'a> Drawing<'a> {
         Renderer::new(self.options.backend, workload).map_err(cannot_draw(&self.name))
     }
 
-    /// Passes each frame to `keep`, with its number.
+    /// Passes each frame to `keep`, with its number. If that gives the frame back, its memory is used again.
     pub fn draw(
         self,
         renderer: &mut Renderer,
         encoding: PixelEncoding,
         progress: &Progress,
-        mut keep: impl FnMut(usize, Image) -> Result<(), Error> + Send,
+        mut keep: impl FnMut(usize, Image) -> Result<Option<Image>, Error> + Send,
     ) -> Result<JobReport<Rendered>, Error> {
         let Opened {
             mut scene,
@@ -136,7 +136,10 @@ impl<'a> Drawing<'a> {
         let mut warnings: Vec<_> = warnings.iter().map(ToString::to_string).collect();
 
         progress.begin("rendering", poses.len() as u64)?;
-        let mut draw = |pose: &Pose| {
+        let mut draw = |pose: &Pose, spare: Option<Image>| {
+            if let Some(spare) = spare {
+                renderer.recycle(spare);
+            }
             scene.camera = orbited(camera, pose.orbit);
             let picture = renderer.render(
                 &scene,
@@ -153,7 +156,8 @@ impl<'a> Drawing<'a> {
             }
             Ok::<_, Error>(picture.image)
         };
-        let mut next = Some(draw(&poses[0])?);
+        let mut next = Some(draw(&poses[0], None)?);
+        let mut spare = None;
         for index in 0..poses.len() {
             progress.check()?;
             let frame = next.take().expect("each pose has been drawn before it is kept");
@@ -165,9 +169,9 @@ impl<'a> Drawing<'a> {
                     drop(memory);
                     keep(index, converted)
                 },
-                || poses.get(index + 1).map(&mut draw),
+                || poses.get(index + 1).map(|pose| draw(pose, spare.take())),
             );
-            kept?;
+            spare = kept?;
             progress.advance(1)?;
             next = drawn.transpose()?;
         }

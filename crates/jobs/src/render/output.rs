@@ -117,26 +117,24 @@ impl PixelEncoding {
     }
 
     pub fn precision(self) -> Precision {
-        if let Self::Display { .. } = self {
-            Precision::Display
-        } else {
-            Precision::Float
+        match self {
+            Self::Display { alpha: true } => Precision::Display,
+            Self::Display { alpha: false } => Precision::Opaque,
+            Self::Light | Self::Raw | Self::Ranged(_) => Precision::Float,
         }
     }
 
     /// The memory that [`PixelEncoding::convert`] takes for a picture of this size.
     pub fn conversion_bytes(self, size: [usize; 2]) -> usize {
         match self {
-            Self::Display { alpha: false } => memory::image(size, BitDepth::U8),
             Self::Ranged(_) => memory::image(size, BitDepth::U16),
-            Self::Display { alpha: true } | Self::Light | Self::Raw => 0,
+            Self::Display { .. } | Self::Light | Self::Raw => 0,
         }
     }
 
     pub fn convert(self, mut image: Image) -> Image {
         match self {
-            Self::Display { alpha: false } => return image.to_layout(3, BitDepth::U8).into_owned(),
-            Self::Display { alpha: true } | Self::Raw => {}
+            Self::Display { .. } | Self::Raw => {}
             Self::Light => image.change_rows(|_, [colors @ .., alpha]| {
                 for channel in colors {
                     channel

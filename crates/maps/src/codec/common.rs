@@ -104,6 +104,9 @@ fn encode_tga(image: &Image, color: ExtendedColorType, file: &mut dyn Sink) -> R
 fn encode_ppm(image: &Image, file: &mut dyn Sink) -> std::io::Result<()> {
     let max = if image.depth() == BitDepth::U8 { 255 } else { 65535 };
     write!(file, "P6\n{} {}\n{max}\n", image.width, image.height)?;
+    if image.depth() == BitDepth::U8 {
+        return file.write_all(image.bytes());
+    }
     let mut row = Vec::new();
     (0..image.height).try_for_each(|y| file.write_all(super::png::big_endian_row(image, y, &mut row)))
 }

@@ -21,6 +21,13 @@ impl<Source, Key, Value> Default for Cache<Source, Key, Value> {
 }
 
 impl<Source: Send + Sync, Key: PartialEq + Copy + Sync, Value: Clone + Send> Cache<Source, Key, Value> {
+    /// Drops the values of a source that fail a test.
+    pub fn retain(&mut self, source: &Arc<Source>, keep: impl Fn(&Value) -> bool) {
+        if let Some(entry) = self.0.get_mut(&(Arc::as_ptr(source) as usize)) {
+            entry.variants.retain(|(_, value)| value.as_ref().is_some_and(&keep));
+        }
+    }
+
     /// The value for each request. Those not yet known are made once each, in parallel.
     pub fn fetch(
         &mut self,

@@ -9,18 +9,24 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, SimdLevel, V3, dispatch};
-use tangentry_scene::{Sky, SkyError, Wrap};
+use tangentry_scene::{Sky, SkyError, Wrap, spare_levels};
 use tangentry_shading::sh_basis;
 
-use crate::texture::{Curve, MipChain, TexelFormat, cube_direction};
+use super::images::FULL_SIZE;
+use crate::texture::{Curve, ImageShape, MipChain, TexelFormat, cube_direction};
 
 /// The last sky that was used.
 #[derive(Default)]
 pub(crate) struct SkyCache(Option<(Sky, Arc<SkyMaps>)>);
 
 impl SkyCache {
-    pub fn fetch(&mut self, sky: &Sky, level: SimdLevel) -> Result<Arc<SkyMaps>, SkyError> {
-        if let Some((_, maps)) = self.0.as_ref().filter(|(known, _)| is_same(known, sky)) {
+    /// The sky with a cube of at least `min_side`, if it has that much detail.
+    pub fn fetch(&mut self, sky: &Sky, min_side: usize, level: SimdLevel) -> Result<Arc<SkyMaps>, SkyError> {
+        if let Some((_, maps)) = self
+            .0
+            .as_ref()
+            .filter(|(known, maps)| is_same(known, sky) && maps.enough_for >= min_side)
+        {
             return Ok(maps.clone());
         }
         // Every renderer shares the default sky: making it takes longer than drawing a thumbnail.
@@ -28,7 +34,7 @@ impl SkyCache {
         let shared = (*sky == Sky::Studio && level.name() == SimdLevel::best().name()).then_some(&STUDIO);
         let maps = match shared.and_then(OnceLock::get) {
             Some(maps) => maps.clone(),
-            None => Arc::new(SkyMaps::new(sky, level)?),
+            None => Arc::new(SkyMaps::new(sky, min_side, level)?),
         };
         let maps = shared.map_or(&maps, |shared| shared.get_or_init(|| maps.clone()));
         Ok(self.0.insert((sky.clone(), maps.clone())).1.clone())
@@ -47,6 +53,8 @@ fn is_same(a: &Sky, b: &Sky) -> bool {
 
 pub(crate) struct SkyMaps {
     pub sharp: Arc<MipChain>,
+    /// The largest side that it may be asked for.
+    enough_for: usize,
     light: OnceLock<SkyLight>,
 }
 
@@ -64,17 +72,25 @@ const ROUGHEST_SIDE: usize = 8;
 const MAX_GLOSSY_SIDE: usize = 256;
 
 impl SkyMaps {
-    fn new(sky: &Sky, level: SimdLevel) -> Result<Self, SkyError> {
-        let cube = sky.cube_map()?;
-        let bytes = 6 * MipChain::bytes_for(&cube.faces[0], Curve::Light);
-        let _memory = sky.images().first().map(|image| image.reserve(bytes)).transpose()?;
-        let sharp = MipChain::of_images(
-            &cube.faces.each_ref().map(Arc::as_ref),
-            Curve::Light,
-            [Wrap::Clamp; 2],
-            level,
-        );
+    fn new(sky: &Sky, min_side: usize, level: SimdLevel) -> Result<Self, SkyError> {
+        let faces = sky.faces(min_side)?;
+        let shape = ImageShape {
+            size: [faces.side(); 2],
+            depth: faces.depth(),
+            count: 6,
+            curve: Curve::Light,
+            skipped: spare_levels(faces.side(), min_side),
+        };
+        let _memory = faces.reserve(sky, 1, shape.chain_bytes())?;
+        let sharp = MipChain::of_images(shape, [Wrap::Clamp; 2], level, |face| faces.face(face));
+        let is_whole = faces.level + shape.skipped == 0;
         Ok(Self {
+            // Rounding may have left the side a little short of the one asked for.
+            enough_for: if is_whole {
+                FULL_SIZE
+            } else {
+                sharp.size[0].max(min_side)
+            },
             sharp: Arc::new(sharp),
             light: OnceLock::new(),
         })

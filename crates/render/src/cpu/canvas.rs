@@ -1,6 +1,6 @@
 //! A tile's colours, and their way into the target.
 
-use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::fearless_simd::{prelude::*, u8x16, u32x4};
 use tangentry_lanes::{Lanes, Number};
 use tangentry_raster::{BLOCKS, TILE, Visibility, pixel_of};
 use tangentry_shading::stages;
@@ -30,7 +30,7 @@ pub(super) struct Rows<'a, 'b> {
 
 impl Rows<'_, '_> {
     #[inline(always)]
-    fn put<const WORDS: usize>(&mut self, y: usize, words: &[u32; WORDS]) {
+    fn put(&mut self, y: usize, words: &[u32]) {
         let row = &mut self.rows[y][self.start..];
         let bytes: &[u8] = bytemuck::cast_slice(words);
         match row.get_mut(..bytes.len()) {
@@ -83,13 +83,9 @@ impl Canvas {
     /// Puts the sky behind what has been drawn in the tile at `origin`.
     #[inline(never)]
     pub fn composite_over_sky<S: Simd>(&mut self, simd: S, inputs: PassInputs, origin: [usize; 2]) {
-        let shader = Shader {
-            simd,
-            inputs,
-            draw: None,
-            object: &Object::default(),
-            material: &MaterialPlan::default(),
-        };
+        let material = MaterialPlan::default();
+        let object = Object::default();
+        let shader = Shader::new(simd, inputs, &material, &object);
         let [across, down] = inputs.pass.size.map(|side| 2.0 / side as f32);
         simd.vectorize(
             #[inline(always)]
@@ -122,7 +118,8 @@ impl Canvas {
         let mut pairs = [0; 2 * TILE];
         let unpremultiplies = behind[3] != 1.0 && inputs.pass.target != Target::Transmitted;
         for y in 0..out.rows.len() {
-            for x in (0..if is_blank && y > 0 { 0 } else { TILE }).step_by(Lanes::<S>::LEN) {
+            let is_repeated = is_blank && y > 0;
+            for x in (0..if is_repeated { 0 } else { TILE }).step_by(Lanes::<S>::LEN) {
                 let [r, g, b, a] = self.over(simd, y * TILE + x, behind, unpremultiplies);
                 let word = match inputs.pass.target {
                     Target::Picture(Encoding::Srgb8) => pack_unorm8([to_srgb(r), to_srgb(g), to_srgb(b), a]),
@@ -147,7 +144,13 @@ impl Canvas {
             match inputs.pass.target {
                 Target::Picture(Encoding::Float) => out.put(y, &floats),
                 Target::Transmitted => out.put(y, &pairs),
-                _ => out.put(y, &packed),
+                _ if inputs.pass.has_alpha => out.put(y, &packed),
+                _ => {
+                    if !is_repeated {
+                        drop_alpha(simd, &mut packed);
+                    }
+                    out.put(y, &packed[..3 * TILE / 4]);
+                }
             }
         }
     }
@@ -165,5 +168,18 @@ impl Canvas {
         }
         let scale = rgba[3].max(1e-12).recip();
         [rgba[0] * scale, rgba[1] * scale, rgba[2] * scale, rgba[3]]
+    }
+}
+
+/// Moves the RGB bytes of a row of RGBA pixels together at its start.
+#[inline(always)]
+fn drop_alpha<S: Simd>(simd: S, row: &mut [u32; TILE]) {
+    let rgb_first = u8x16::simd_from(simd, [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 7, 11, 15]);
+    let pixels = *row;
+    for (index, &four) in pixels.as_chunks::<4>().0.iter().enumerate() {
+        let bytes = u32x4::simd_from(simd, four)
+            .bitcast::<u8x16<S>>()
+            .swizzle_dyn(rgb_first);
+        bytes.bitcast::<u32x4<S>>().store_slice(&mut row[3 * index..][..4]);
     }
 }

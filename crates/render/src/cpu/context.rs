@@ -4,9 +4,10 @@ use tangentry_lanes::fearless_simd::Simd;
 use tangentry_lanes::{Bundle, Lanes, Number, V3};
 use tangentry_scene::Filter;
 use tangentry_shading::uniforms::{Field, Light, LightIn, Material, MaterialIn, Object, ObjectIn, View, ViewIn};
-use tangentry_shading::{Block, Context, Cube, Slot, Uv};
+use tangentry_shading::{Block, Context, Cube, Fragment, Slot};
 
 use super::inputs::PassInputs;
+use super::samples::Samples;
 use crate::plan::{Binding, Draw, MaterialPlan};
 use crate::texture;
 
@@ -15,7 +16,7 @@ pub(super) struct Floats<'a, S>(S, &'a [f32]);
 
 impl<'a, S> Floats<'a, S> {
     #[inline(always)]
-    fn of(simd: S, uniforms: &'a impl bytemuck::Pod) -> Self {
+    pub fn of(simd: S, uniforms: &'a impl bytemuck::Pod) -> Self {
         Self(simd, bytemuck::cast_slice(std::slice::from_ref(uniforms)))
     }
 }
@@ -33,21 +34,51 @@ impl<S: Simd> Block<Lanes<S>> for Floats<'_, S> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Shader<'a, S> {
+pub(super) struct Shader<'a, S: Simd> {
     pub simd: S,
     pub inputs: PassInputs<'a>,
     /// None while the G-buffer or the sky is being shaded.
-    pub draw: Option<&'a Draw>,
-    pub object: &'a Object,
-    pub material: &'a MaterialPlan,
+    draw: Option<&'a Draw>,
+    pub plan: &'a MaterialPlan,
+    object: &'a Object,
+    /// The material's texture samples once they are taken, and which register of them is being shaded.
+    samples: Option<(&'a Samples<S>, usize)>,
 }
 
-impl<'a, S> Shader<'a, S> {
+impl<'a, S: Simd> Shader<'a, S> {
     #[inline(always)]
-    fn binding(&self, slot: Slot) -> &'a Binding {
-        self.material.textures[slot as usize]
-            .as_ref()
-            .expect("the uniforms name bound slots")
+    pub fn of_draw(simd: S, inputs: PassInputs<'a>, draw: &'a Draw) -> Self {
+        Self {
+            draw: Some(draw),
+            ..Self::new(simd, inputs, &inputs.plan.materials[draw.material], &draw.uniforms)
+        }
+    }
+
+    #[inline(always)]
+    pub fn new(simd: S, inputs: PassInputs<'a>, plan: &'a MaterialPlan, object: &'a Object) -> Self {
+        Self {
+            simd,
+            inputs,
+            draw: None,
+            plan,
+            object,
+            samples: None,
+        }
+    }
+
+    /// The shader of one register of fragments whose textures have been sampled.
+    #[inline(always)]
+    pub fn with_samples(self, samples: &'a Samples<S>, register: usize) -> Self {
+        Self {
+            samples: Some((samples, register)),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    pub fn sample(self, slot: Slot) -> [Lanes<S>; 4] {
+        let (samples, register) = self.samples.expect("textures are sampled before shading");
+        samples.get(slot, register)
     }
 }
 
@@ -66,7 +97,7 @@ impl<'a, S: Simd> Context<Lanes<S>> for Shader<'a, S> {
 
     #[inline(always)]
     fn material(self) -> MaterialIn<Lanes<S>, Self::Block> {
-        Material::load(Floats::of(self.simd, &self.material.uniforms), 0)
+        Material::load(Floats::of(self.simd, &self.plan.uniforms), 0)
     }
 
     #[inline(always)]
@@ -87,14 +118,15 @@ impl<'a, S: Simd> Context<Lanes<S>> for Shader<'a, S> {
     }
 
     #[inline(always)]
-    fn texture(self, slot: Slot, uv: Uv<Lanes<S>>) -> [Lanes<S>; 4] {
-        let Binding { mip_chain, filter } = self.binding(slot);
-        mip_chain.sample(self.simd, *filter, &uv)
+    fn texture(self, slot: Slot, _: &Fragment<Lanes<S>>) -> [Lanes<S>; 4] {
+        self.sample(slot)
     }
 
     #[inline(always)]
     fn texture_level(self, slot: Slot, uv: [Lanes<S>; 2], level: Lanes<S>) -> [Lanes<S>; 4] {
-        self.binding(slot).mip_chain.sample_level(self.simd, &uv, &level)
+        let binding = self.plan.textures[slot as usize].as_ref();
+        let mip_chain = &binding.expect("the uniforms name bound slots").mip_chain;
+        mip_chain.sample_level(self.simd, &uv, &level)
     }
 
     #[inline(always)]
@@ -126,19 +158,12 @@ impl<'a, S: Simd> Context<Lanes<S>> for Shader<'a, S> {
         level: Lanes<S>,
     ) -> [Lanes<S>; 4] {
         let Binding { mip_chain, filter } = &self.inputs.plan.projected_textures[light.projected_index().0[0] as usize];
-        let filter = if *filter == Filter::Nearest {
-            *filter
+        let level = if *filter == Filter::Nearest {
+            level.constant(0.0)
         } else {
-            Filter::Trilinear
+            level
         };
-        let zero = level.constant(0.0);
-        let step = level.exp2() / mip_chain.size[0] as f32;
-        let uv = Uv {
-            at,
-            dx: [step, zero],
-            dy: [zero; 2],
-        };
-        mip_chain.sample(self.simd, filter, &uv)
+        mip_chain.sample_level(self.simd, &mip_chain.point(*filter, at), &level)
     }
 
     #[inline(always)]

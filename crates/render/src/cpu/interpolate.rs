@@ -9,7 +9,7 @@ use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
 use tangentry_raster::Triangle;
 use tangentry_scene::Mesh;
-use tangentry_shading::{Context, Fragment, NormalTangent, Steps, UV_SETS, Uv, uv_gradients};
+use tangentry_shading::{Context, Fragment, Frame, NormalTangent, Steps, UV_SETS, Uv, uv_gradients};
 
 use super::context::Shader;
 use super::transpose::{Row, columns, store_rows};
@@ -203,38 +203,37 @@ fn weighted<S: Simd>(steps: &[Lanes<S>], [second, third]: [Lanes<S>; 2]) -> [Lan
     ]
 }
 
-/// The edge of each lane's triangle from its first corner to another, in world space.
+/// The steps of each lane's triangle from its first corner to another.
 #[inline(always)]
-fn edge<S: Simd>(simd: S, triangles: &[&Prepared; 16], corner: usize) -> V3<Lanes<S>> {
-    let steps = columns(
+fn edge<S: Simd>(simd: S, triangles: &[&Prepared; 16], corner: usize) -> [Lanes<S>; 16] {
+    columns(
         simd,
         #[inline(always)]
         |lane, start| Lanes::load(simd, &triangles[lane].corners[corner].0[start..]),
-    );
-    v3(&steps, POSITION)
+    )
 }
 
 /// Those two edges, in the world and in the first UV set.
 #[inline(always)]
-fn steps<S: Simd>(shader: Shader<S>, triangles: &[&Prepared; 16], planes: &[Lanes<S>; 16]) -> Steps<Lanes<S>> {
+fn steps<S: Simd>(shader: Shader<S>, triangles: &[&Prepared; 16]) -> Steps<Lanes<S>> {
+    let first = edge(shader.simd, triangles, 1);
+    let second = edge(shader.simd, triangles, 2);
     Steps {
-        position: [edge(shader.simd, triangles, 1), edge(shader.simd, triangles, 2)],
-        uv: [
-            [planes[UV_STEPS], planes[UV_STEPS + 1]],
-            [planes[UV_STEPS + 2], planes[UV_STEPS + 3]],
-        ],
+        position: [v3(&first, POSITION), v3(&second, POSITION)],
+        uv: [[first[UV], first[UV + 1]], [second[UV], second[UV + 1]]],
         orientation: shader.object().matrices().mirror(),
     }
 }
 
-/// The values of each lane's triangle at a point of the tile.
+/// Fills `fragment` with the values of each lane's triangle at a point of the tile. What the draw lacks is left as it is.
 #[inline(always)]
-pub(super) fn fragment<S: Simd>(
+pub(super) fn interpolate<S: Simd>(
     shader: Shader<S>,
     triangles: &[&Prepared; 16],
     [x, y]: [Lanes<S>; 2],
     has_further_uvs: bool,
-) -> Fragment<Lanes<S>> {
+    fragment: &mut Fragment<Lanes<S>>,
+) {
     let simd = shader.simd;
     let planes = columns(
         simd,
@@ -274,19 +273,23 @@ pub(super) fn fragment<S: Simd>(
             Lanes::load(simd, &third.0[start..]).mul_add(x.constant(weights[1].0[lane]), sum)
         },
     );
-    let mut uvs = [uv([values[UV], values[UV + 1]], &planes[UV_STEPS..], derivatives); UV_SETS];
+    fragment.position = v3(&values, POSITION);
+    fragment.color = [values[COLOR], values[COLOR + 1], values[COLOR + 2], values[COLOR + 3]];
+    fragment.handedness = planes[HANDEDNESS];
+    fragment.winding = planes[WINDING];
+    fragment.uvs[0] = uv([values[UV], values[UV + 1]], &planes[UV_STEPS..], derivatives);
     if has_further_uvs {
         let further = columns(
             simd,
             #[inline(always)]
             |lane, start| Lanes::load(simd, &triangles[lane].further_uvs.0[start..]),
         );
-        for (set, pairs) in uvs[1..].iter_mut().zip(further.chunks_exact(6)) {
+        for (set, pairs) in fragment.uvs[1..].iter_mut().zip(further.chunks_exact(6)) {
             let [u, v] = weighted(&pairs[2..], weights);
             *set = uv([pairs[0] + u, pairs[1] + v], &pairs[2..], derivatives);
         }
     }
-    let frame = shader.material().decode().frame(
+    fragment.frame = shader.material().decode().frame(
         normal_tangent(&values, planes[HANDEDNESS]),
         #[inline(always)]
         || {
@@ -299,19 +302,27 @@ pub(super) fn fragment<S: Simd>(
             v3(&bitangents, 3).scale_add(weights[0], towards_third)
         },
         #[inline(always)]
-        || steps(shader, triangles, &planes),
+        || steps(shader, triangles),
     );
-    Fragment {
-        position: v3(&values, POSITION),
-        frame,
-        handedness: planes[HANDEDNESS],
-        winding: planes[WINDING],
-        color: [values[COLOR], values[COLOR + 1], values[COLOR + 2], values[COLOR + 3]],
-        uvs,
-        uv_gradients: uv_gradients(
+    if shader.material().parallax().on() {
+        fragment.uv_gradients = uv_gradients(
             shader,
             #[inline(always)]
-            || steps(shader, triangles, &planes),
-        ),
+            || steps(shader, triangles),
+        );
+    }
+}
+
+/// A fragment of zeros.
+pub(super) fn blank_fragment<S: Simd>(simd: S) -> Fragment<Lanes<S>> {
+    let zero = Lanes::splat(simd, 0.0);
+    Fragment {
+        position: V3::splat(zero),
+        frame: Frame::axes(zero),
+        handedness: zero,
+        winding: zero,
+        color: [zero; 4],
+        uvs: [uv([zero; 2], &[zero; 4], [[zero; 2]; 2]); UV_SETS],
+        uv_gradients: [V3::splat(zero); 2],
     }
 }

@@ -2,13 +2,17 @@
 //!
 //! Each pass projects and bins its triangles, and then works through its tiles in parallel (`tile`): it finds the
 //! nearest triangle at each sample, lists what is visible (`fragments`), shades that in SIMD lanes (`interpolate`,
-//! `context`), and turns the tile's samples into pixels (`canvas`).
+//! `samples`, `shade`), and turns the tile's samples into pixels (`canvas`).
 
 mod canvas;
 mod context;
 mod fragments;
 mod inputs;
 mod interpolate;
+mod known_flags;
+mod pair;
+mod plain;
+mod samples;
 mod shade;
 mod tile;
 mod transpose;
@@ -17,11 +21,11 @@ use glam::Vec3;
 use rayon::prelude::*;
 use tangentry_io::{OverLimit, memory};
 use tangentry_lanes::{SimdLevel, dispatch};
-use tangentry_maps::{BitDepth, Image};
+use tangentry_maps::Image;
 use tangentry_raster::{Bins, TILE, TriangleBatch, Viewport, sample_pattern};
 use tangentry_scene::Wrap;
 
-use crate::plan::{Encoding, Pass, Plan, Target, TransmittedScene};
+use crate::plan::{Pass, Plan, Target, TransmittedScene};
 use crate::texture::{MipChain, TexelFormat};
 use inputs::{Drawn, PassInputs};
 use tile::Worker;
@@ -76,14 +80,7 @@ pub(crate) fn run(plan: &Plan, level: SimdLevel, spare: Option<Image>) -> Result
     }
 
     let pass = plan.picture();
-    let depth = if pass.target == Target::Picture(Encoding::Float) {
-        BitDepth::F32
-    } else {
-        BitDepth::U8
-    };
-    let spare =
-        spare.filter(|image| ([image.width, image.height], image.channels, image.depth()) == (pass.size, 4, depth));
-    let mut image = spare.unwrap_or_else(|| Image::new(pass.size[0], pass.size[1], 4, depth));
+    let mut image = pass.blank_picture(spare);
     let drawn = &drawn;
     PassInputs { plan, pass, drawn }.draw(image.bytes_mut(), level)?;
     Ok(image)
@@ -142,20 +139,21 @@ impl PassInputs<'_> {
         let spans = std::sync::Mutex::new(spans.into_iter().enumerate());
         let next = || spans.lock().expect("taking a span cannot panic").next();
         let work = || {
-            let mut worker = None;
-            while let Some((span, mut rows)) = next() {
-                let worker = worker.get_or_insert_with(|| Worker::new(self, viewport.samples()));
-                let first = span % spans_across * SPAN;
-                let row = span / spans_across;
-                for column in first..(first + SPAN).min(viewport.tiles()[0]) {
-                    let mut out = canvas::Rows {
-                        rows: &mut rows,
-                        start: (column - first) * TILE * pixel_bytes,
-                    };
-                    let origin = [column * TILE, row * TILE];
-                    dispatch!(level, simd => worker.draw(simd, origin, bins.tile(column, row), &mut out));
+            dispatch!(level, simd => {
+                let mut worker = None;
+                while let Some((span, mut rows)) = next() {
+                    let worker = worker.get_or_insert_with(|| Worker::new(simd, self, viewport.samples()));
+                    let first = span % spans_across * SPAN;
+                    let row = span / spans_across;
+                    for column in first..(first + SPAN).min(viewport.tiles()[0]) {
+                        let mut out = canvas::Rows {
+                            rows: &mut rows,
+                            start: (column - first) * TILE * pixel_bytes,
+                        };
+                        worker.draw(simd, [column * TILE, row * TILE], bins.tile(column, row), &mut out);
+                    }
                 }
-            }
+            });
         };
         (0..rayon::current_num_threads())
             .into_par_iter()

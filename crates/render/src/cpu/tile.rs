@@ -12,7 +12,7 @@ use super::shade::{Shade, Tile};
 use crate::plan::{Backdrop, Layer, Target};
 
 /// One thread's scratch space for the tiles of a pass.
-pub(super) struct Worker<'a> {
+pub(super) struct Worker<'a, S: Simd> {
     inputs: PassInputs<'a>,
     samples: &'a [Sample],
     /// One for each sample that is drawn at a time.
@@ -24,8 +24,10 @@ pub(super) struct Worker<'a> {
     deferred: Vec<u32>,
     /// For the listed fragments of a masked draw, the depth of each sample.
     depths: Vec<[f32; MULTISAMPLES]>,
-    shade: Shade,
-    /// The colours of each sample, which only tiles with masked or blended surfaces need.
+    /// The same for one triangle, by block and sample.
+    block_depths: Box<[[[f32; 16]; MULTISAMPLES]; BLOCKS]>,
+    shade: Shade<S>,
+    /// The colours of each sample, which only tiles with several samples and masked or blended surfaces need.
     layers: Vec<Canvas>,
     canvas: Box<Canvas>,
 }
@@ -52,14 +54,17 @@ fn draws<'a>(triangles: &'a [&Triangle], mut start: usize) -> impl Iterator<Item
 /// A fragment's pixel, and the samples that it covers.
 #[inline(always)]
 fn unpack(coverage: u32) -> (usize, impl Iterator<Item = usize>) {
-    (
-        coverage as usize % PIXELS,
-        (0..MULTISAMPLES).filter(move |sample| coverage >> SAMPLES_SHIFT >> sample & 1 == 1),
-    )
+    let mut rest = coverage >> SAMPLES_SHIFT;
+    let samples = std::iter::from_fn(move || {
+        let sample = (rest != 0).then_some(rest.trailing_zeros() as usize);
+        rest &= rest.wrapping_sub(1);
+        sample
+    });
+    (coverage as usize % PIXELS, samples)
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(inputs: PassInputs<'a>, samples: &'a [Sample]) -> Self {
+impl<'a, S: Simd> Worker<'a, S> {
+    pub fn new(simd: S, inputs: PassInputs<'a>, samples: &'a [Sample]) -> Self {
         let at_a_time = if samples.len() == MULTISAMPLES { MULTISAMPLES } else { 1 };
         Self {
             inputs,
@@ -69,7 +74,8 @@ impl<'a> Worker<'a> {
             listed: Fragments::new(),
             deferred: Vec::new(),
             depths: Vec::new(),
-            shade: Shade::new(),
+            block_depths: Box::new([[[0.0; 16]; MULTISAMPLES]; BLOCKS]),
+            shade: Shade::new(simd),
             layers: Vec::new(),
             canvas: Box::new(Canvas::BLANK),
         }
@@ -80,9 +86,10 @@ impl<'a> Worker<'a> {
         plan.materials[plan.draws[pass.draws[triangle.group as usize]].material].layer
     }
 
-    /// Draws the tile whose top left pixel is `origin`. The canvas is blank before and after.
+    /// Draws the tile whose top left pixel is `origin`. The canvas is blank before and after, unless it is a shadow
+    /// map's and so never read.
     #[inline(always)]
-    pub fn draw<S: Simd>(&mut self, simd: S, origin: [usize; 2], triangles: &[&Triangle], out: &mut Rows) {
+    pub fn draw(&mut self, simd: S, origin: [usize; 2], triangles: &[&Triangle], out: &mut Rows) {
         let inputs = self.inputs;
         let is_shadow = self.inputs.pass.target == Target::Shadow;
         if !triangles.is_empty() {
@@ -114,7 +121,7 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(always)]
-    fn draw_samples<S: Simd>(&mut self, simd: S, tile: &Tile, is_shadow: bool) {
+    fn draw_samples(&mut self, simd: S, tile: &Tile, is_shadow: bool) {
         let opaque = count_leading(tile.triangles, |triangle| self.layer(triangle) == Layer::Opaque);
         Visibility::fill(
             simd,
@@ -124,7 +131,7 @@ impl<'a> Worker<'a> {
             &tile.triangles[..opaque],
         );
         self.layers.clear();
-        if opaque < tile.triangles.len() {
+        if opaque < tile.triangles.len() && self.samples.len() > 1 {
             self.layers.resize(tile.samples.len(), Canvas::BLANK);
         }
         if !is_shadow {
@@ -140,7 +147,7 @@ impl<'a> Worker<'a> {
 
     /// Shades each visible fragment of the first `opaque` triangles once.
     #[inline(always)]
-    fn shade_opaque<S: Simd>(&mut self, simd: S, tile: &Tile, opaque: usize) {
+    fn shade_opaque(&mut self, simd: S, tile: &Tile, opaque: usize) {
         self.visible.list_visible(simd, &self.planes);
         self.deferred.clear();
         let deferred = self.inputs.pass.deferred.unwrap_or_default();
@@ -185,10 +192,9 @@ impl<'a> Worker<'a> {
 
     /// Shades every fragment of one masked or blended draw that is in front of what is solid so far.
     #[inline(always)]
-    fn shade_layered<S: Simd>(&mut self, simd: S, tile: &Tile, range: Range<usize>) {
+    fn shade_layered(&mut self, simd: S, tile: &Tile, range: Range<usize>) {
         let is_masked = self.layer(tile.triangles[range.start]) == Layer::Masked;
         let mut covered = [[0; 16]; BLOCKS];
-        let mut depths = [[[0.0; 16]; MULTISAMPLES]; BLOCKS];
         let mut first = range.start;
         self.listed.count = 0;
         for index in range.clone() {
@@ -202,8 +208,8 @@ impl<'a> Worker<'a> {
                 |sample, block, inside, depth| {
                     let seen = inside & depth.simd_gt(f32x16::simd_from(simd, self.planes[sample].depth[block]));
                     let before = u32x16::simd_from(simd, covered[block]);
-                    covered[block] = *seen.select(before | (1 << sample), before);
-                    depths[block][sample] = *depth;
+                    covered[block] = *(before | seen.select(u32x16::splat(simd, 1 << sample), u32x16::splat(simd, 0)));
+                    self.block_depths[block][sample] = *depth;
                     touched |= u64::from(seen.any_true()) << block;
                 },
             );
@@ -219,7 +225,7 @@ impl<'a> Worker<'a> {
                 if is_masked {
                     let lanes = (0..16).filter(|&lane| samples[lane] != 0);
                     self.depths
-                        .extend(lanes.map(|lane| std::array::from_fn(|sample| depths[block][sample][lane])));
+                        .extend(lanes.map(|lane| std::array::from_fn(|sample| self.block_depths[block][sample][lane])));
                 }
             }
             if self.listed.count > MAX_FRAGMENTS - PIXELS || (index + 1 == range.end && self.listed.count > 0) {
@@ -232,6 +238,11 @@ impl<'a> Worker<'a> {
 
     /// Blends the listed fragments, which have just been shaded, into their samples in order.
     fn composite(&mut self, is_masked: bool) {
+        let layers = if self.layers.is_empty() {
+            std::slice::from_mut(&mut *self.canvas)
+        } else {
+            &mut self.layers[..]
+        };
         for (index, &coverage) in self.listed.coverages[..self.listed.count].iter().enumerate() {
             let [r, g, b, alpha] = self.shade.color(index);
             let (pixel, samples) = unpack(coverage);
@@ -247,7 +258,7 @@ impl<'a> Worker<'a> {
                 }
                 // A masked surface replaces what is there, with a colour that is already premultiplied.
                 let (weight, own_alpha) = if is_masked { (1.0, alpha) } else { (alpha, 1.0) };
-                for (channel, value) in self.layers[sample].0.iter_mut().zip([r, g, b, own_alpha]) {
+                for (channel, value) in layers[sample].0.iter_mut().zip([r, g, b, own_alpha]) {
                     channel[pixel] = value * weight + channel[pixel] * (1.0 - weight);
                 }
             }
@@ -260,7 +271,13 @@ impl<'a> Worker<'a> {
 /// Gives opaque fragments that have just been shaded to their samples, or, if those are not kept apart, to their
 /// pixels with `sample_weight` for each sample.
 #[inline(always)]
-fn write_opaque(shade: &Shade, coverages: &[u32], sample_weight: f32, canvas: &mut Canvas, layers: &mut [Canvas]) {
+fn write_opaque<S: Simd>(
+    shade: &Shade<S>,
+    coverages: &[u32],
+    sample_weight: f32,
+    canvas: &mut Canvas,
+    layers: &mut [Canvas],
+) {
     if !layers.is_empty() {
         for (index, &coverage) in coverages.iter().enumerate() {
             let (pixel, samples) = unpack(coverage);

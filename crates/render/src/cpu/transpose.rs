@@ -12,6 +12,14 @@ pub(super) struct Row(pub [f32; 16]);
 /// element's index by one, so doing it once for each bit of a lane's number swaps row and column.
 #[inline(always)]
 fn transpose_blocks<S: Simd>(mut registers: [Lanes<S>; 16]) -> [Lanes<S>; 16] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = crate::avx2::token(registers[0].0.token()) {
+        let simd = registers[0].0.token();
+        for block in registers.as_chunks_mut().0 {
+            crate::avx2::transpose(avx2, simd, block);
+        }
+        return registers;
+    }
     let lanes = Lanes::<S>::LEN;
     for _ in 0..lanes.ilog2() {
         let before = registers;

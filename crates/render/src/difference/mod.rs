@@ -4,7 +4,7 @@ mod legend;
 
 use glam::Vec3;
 use tangentry_maps::{BitDepth, Image};
-use tangentry_scene::{Background, Pass, Scene};
+use tangentry_scene::{Background, Pass, Scene, degrees_between};
 
 use crate::{Error, Picture, Precision, Renderer, Shot};
 
@@ -46,7 +46,7 @@ impl Renderer {
             let [a, b] = [&first, &second].map(|picture| picture.image.pixel(x, y));
             let is_covered = a[3] > 0.0 && b[3] > 0.0;
             let [a, b] = [a, b].map(|pixel| Vec3::from_slice(&pixel));
-            is_covered.then(|| a.cross(b).length().atan2(a.dot(b)).to_degrees())
+            is_covered.then(|| degrees_between(a, b))
         };
         let [width, height] = shot.size;
         let image = if shot.precision == Precision::Float {
@@ -61,11 +61,13 @@ impl Renderer {
                 Background::Transparent => [0.0; 4],
             };
             let legend = legend::Legend::new(shot.size);
-            Image::from_fn(width, height, BitDepth::U8, |x, y| {
+            let image = Image::from_fn(width, height, BitDepth::U8, |x, y| {
                 let surface = || degrees_at(x, y).map(|degrees| heat(degrees / MAX_DEGREES));
                 let color = legend.as_ref().and_then(|legend| legend.color(x, y)).or_else(surface);
                 color.map_or(background, |color| color.extend(1.0).to_array())
-            })
+            });
+            let channels = if shot.precision == Precision::Opaque { 3 } else { 4 };
+            image.to_layout(channels, BitDepth::U8).into_owned()
         };
         Ok(Picture { image, ..first })
     }

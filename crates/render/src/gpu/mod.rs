@@ -77,12 +77,8 @@ impl Gpu {
         &self.device.name
     }
 
-    /// Draws the plan, and passes the picture of each round to `drawn`.
-    fn draw(
-        &mut self,
-        plan: &Plan,
-        mut drawn: impl FnMut(&Device, &mut Targets, &wgpu::Texture) -> Result<(), String>,
-    ) -> Result<(), String> {
+    /// Draws the plan, into `spare` if that fits.
+    pub fn run(&mut self, plan: &Plan, spare: Option<Image>) -> Result<Image, String> {
         let device = &*self.device;
         let picture = plan.picture();
         device.check()?;
@@ -92,42 +88,33 @@ impl Gpu {
         }
         let mut encoder = PlanEncoder::new(device, plan, &mut self.uploads)?;
         encoder.draw_maps(&mut self.targets);
-        for round in rounds(picture) {
+        let mut draw = |round, image: &mut Image| {
             let texture = encoder.draw_picture(round, &mut self.targets);
             device.check()?;
-            drawn(device, &mut self.targets, &texture)?;
+            readback::read(device, &mut self.targets, &texture, image)
+        };
+
+        let rounds = rounds(picture);
+        let is_8_bit = rounds[0].format.block_copy_size(None) == Some(4);
+        let is_opaque = !matches!(picture.backdrop, Backdrop::Flat([.., 0.0]));
+        let mut image = picture.blank_picture(spare);
+        if is_8_bit && is_opaque {
+            draw(rounds[0], &mut image)?;
+        } else {
+            let [width, height] = picture.size;
+            let blank = || Image::new(width, height, 4, if is_8_bit { BitDepth::U8 } else { BitDepth::F32 });
+            let mut sum = blank();
+            draw(rounds[0], &mut sum)?;
+            let mut next = blank();
+            for &round in &rounds[1..] {
+                draw(round, &mut next)?;
+                readback::add(&mut sum, &next);
+            }
+            let is_srgb = picture.target == Target::Picture(Encoding::Srgb8);
+            readback::finish(&sum, rounds.len(), is_srgb, &mut image);
         }
         self.targets.drop_unused();
-        device.check()
-    }
-
-    pub fn run_unread(&mut self, plan: &Plan) -> Result<(), String> {
-        self.draw(plan, |device, _, _| device.wait())
-    }
-
-    pub fn run(&mut self, plan: &Plan) -> Result<Image, String> {
-        let mut sum: Option<Image> = None;
-        let mut count = 0;
-        self.draw(plan, |device, targets, texture| {
-            let image = readback::read(device, targets, texture)?;
-            match &mut sum {
-                Some(sum) => readback::add(sum, &image),
-                None => sum = Some(image),
-            }
-            count += 1;
-            Ok(())
-        })?;
-        let picture = plan.picture();
-        let sum = sum.expect("there is at least one round");
-        let is_opaque = !matches!(picture.backdrop, Backdrop::Flat([.., 0.0]));
-        let Target::Picture(encoding) = picture.target else {
-            unreachable!("a plan ends with its picture")
-        };
-        Ok(if is_opaque && sum.depth() == BitDepth::U8 {
-            sum
-        } else {
-            readback::finish(&sum, count, encoding)
-        })
+        device.check().map(|()| image)
     }
 }
 

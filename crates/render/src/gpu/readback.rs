@@ -7,10 +7,14 @@ use wgpu::{BufferUsages, TextureFormat};
 
 use super::device::Device;
 use super::targets::Targets;
-use crate::plan::Encoding;
 
-/// The texture's premultiplied RGBA, as 8 bits or as floats.
-pub(super) fn read(device: &Device, targets: &mut Targets, texture: &wgpu::Texture) -> Result<Image, String> {
+/// Fills `image` with the texture's premultiplied values: RGB or RGBA of 8 bits, or RGBA floats.
+pub(super) fn read(
+    device: &Device,
+    targets: &mut Targets,
+    texture: &wgpu::Texture,
+    image: &mut Image,
+) -> Result<(), String> {
     let width = texture.width() as usize;
     let height = texture.height() as usize;
     let texel_bytes = texture
@@ -46,8 +50,6 @@ pub(super) fn read(device: &Device, targets: &mut Targets, texture: &wgpu::Textu
     device.wait()?;
 
     let mapped = buffer.get_mapped_range(..).map_err(|error| error.to_string())?;
-    let depth = if texel_bytes == 4 { BitDepth::U8 } else { BitDepth::F32 };
-    let mut image = Image::new(width, height, 4, depth);
     let is_half = texture.format() == TextureFormat::Rgba16Float;
     let image_row = width * image.pixel_bytes();
     image
@@ -60,6 +62,10 @@ pub(super) fn read(device: &Device, targets: &mut Targets, texture: &wgpu::Textu
                 let bits: &[u16] = bytemuck::cast_slice(&from[..row_bytes]);
                 bits.reinterpret_cast::<half::f16>()
                     .convert_to_f32_slice(bytemuck::cast_slice_mut(to));
+            } else if to.len() < row_bytes {
+                for (rgb, &[r, g, b, _]) in to.as_chunks_mut().0.iter_mut().zip(from.as_chunks().0) {
+                    *rgb = [r, g, b];
+                }
             } else {
                 to.copy_from_slice(&from[..row_bytes]);
             }
@@ -67,7 +73,7 @@ pub(super) fn read(device: &Device, targets: &mut Targets, texture: &wgpu::Textu
     drop(mapped);
     buffer.unmap();
     targets.readback = Some(buffer);
-    Ok(image)
+    Ok(())
 }
 
 /// Adds one round's floats to those of the rounds before.
@@ -80,16 +86,10 @@ pub(super) fn add(sum: &mut Image, round: &Image) {
     }
 }
 
-/// The mean of `rounds` premultiplied pictures, no longer premultiplied and in the wanted encoding.
-pub(super) fn finish(sum: &Image, rounds: usize, encoding: Encoding) -> Image {
-    let is_srgb = encoding == Encoding::Srgb8;
+/// Fills `image` with the mean of `rounds` premultiplied pictures, no longer premultiplied.
+pub(super) fn finish(sum: &Image, rounds: usize, is_srgb: bool, image: &mut Image) {
     let is_encoded = sum.depth() == BitDepth::U8;
-    let depth = if encoding == Encoding::Float {
-        BitDepth::F32
-    } else {
-        BitDepth::U8
-    };
-    Image::from_rows(sum.width, sum.height, 4, depth, |y, row| {
+    image.change_rows(|y, row| {
         sum.read_row(y, row);
         let [colors @ .., alphas] = row;
         for (value, &alpha) in colors.iter_mut().flat_map(|channel| channel.iter_mut().zip(&*alphas)) {
@@ -102,5 +102,5 @@ pub(super) fn finish(sum: &Image, rounds: usize, encoding: Encoding) -> Image {
             };
         }
         alphas.iter_mut().for_each(|alpha| *alpha /= rounds as f32);
-    })
+    });
 }

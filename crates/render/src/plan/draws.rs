@@ -1,5 +1,6 @@
 //! A scene's objects as draws, with all that they need loaded in parallel.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Mat4;
@@ -64,18 +65,18 @@ impl Planner<'_> {
         };
         let drawn = |(_, object): &(usize, &Object)| !object.hidden && !object.mesh.indices.is_empty();
         let objects: Vec<_> = scene.objects.iter().enumerate().filter(drawn).collect();
-        let mut used = vec![false; scene.materials.len()];
+        // For each material in use, the format of the file that its objects came from.
+        let mut formats = BTreeMap::new();
         for (_, object) in &objects {
-            let Some(used) = used.get_mut(object.material) else {
+            if object.material >= scene.materials.len() {
                 return Err(fault(object, "has a material that the scene lacks"));
-            };
-            *used = true;
+            }
+            formats.insert(object.material, object.format);
         }
-        let materials = || scene.materials.iter().enumerate().filter(|(index, _)| used[*index]);
 
         let mut textures = Vec::new();
-        for (index, material) in materials() {
-            for request in texture_requests(material, settings) {
+        for (&index, &format) in &formats {
+            for request in texture_requests(&scene.materials[index], format, settings) {
                 textures.push((index, request));
             }
         }
@@ -93,16 +94,20 @@ impl Planner<'_> {
             })
             .collect();
         let uses = |shading| {
-            settings.pass == Pass::Shaded && materials().any(|(_, material)| shading_of(material, settings) == shading)
+            settings.pass == Pass::Shaded
+                && formats
+                    .keys()
+                    .any(|&index| shading_of(&scene.materials[index], settings) == shading)
         };
         let sky_light = scene.environment.light && uses(Shading::Pbr);
-        let needs_sky = sky_light
-            || uses(Shading::Mirror)
-            || settings.background == Background::Environment && !settings.pass.is_data();
+        let shows_sky =
+            uses(Shading::Mirror) || settings.background == Background::Environment && !settings.pass.is_data();
+        let sky_side = self.sky_side(shows_sky, assets);
+        let sides = self.texture_sides(&textures, &objects, assets);
 
         let mut load_sky = || {
-            let sky = needs_sky
-                .then(|| assets.sky.fetch(&scene.environment.sky, level))
+            let sky = (sky_light || shows_sky)
+                .then(|| assets.sky.fetch(&scene.environment.sky, sky_side, level))
                 .transpose()?;
             let light = sky.as_ref().filter(|_| sky_light).map(|sky| sky.light(level).clone());
             Ok::<_, Error>((sky.map(|sky| sky.sharp.clone()), light))
@@ -121,11 +126,7 @@ impl Planner<'_> {
             }
             geometries
         };
-        let load_images = || {
-            assets
-                .images
-                .fetch(&images, |source, usage| usage.decode(source, level))
-        };
+        let load_images = || assets.images.fetch(&images, &sides, level);
         let ((sky, geometries), images) = rayon::join(|| (load_sky(), load_meshes()), load_images);
 
         (self.plan.sky, self.plan.sky_light) = sky?;
@@ -141,7 +142,9 @@ impl Planner<'_> {
             let material = &scene.materials[*index];
             let plan = &mut self.plan.materials[*index];
             match plan.bind(material, settings, request, decoded.clone()) {
-                Ok(()) if request.slot == Slot::Height => plan.uniforms.parallax = parallax(material, &decoded, assets),
+                Ok(()) if request.slot == Slot::Height => {
+                    plan.uniforms.parallax = parallax(material, formats[index], settings, &decoded, assets)
+                }
                 Ok(()) => {}
                 Err(warning) => self.plan.warnings.push(warning),
             }

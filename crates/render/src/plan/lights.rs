@@ -7,7 +7,7 @@ use tangentry_shading::uniforms;
 use super::ground::Ground;
 use super::material::{color_curve, usable};
 use super::{Binding, Draw, Planner};
-use crate::assets::{Assets, Decoded, Usage};
+use crate::assets::{Assets, Decoded, FULL_SIZE, Usage};
 use crate::lens::{Lens, orientation};
 use crate::texture::Curve;
 use crate::{Bounds, Error};
@@ -215,7 +215,7 @@ impl Planner<'_> {
             .collect();
         let images = assets
             .images
-            .fetch(&requests, |source, usage| usage.decode(source, level));
+            .fetch(&requests, &[FULL_SIZE; Projector::MAX_COUNT], level);
         for (projector, image) in scene.projectors.iter().zip(images) {
             if let Some(Decoded { mip_chain, .. }) = usable(image, &mut self.plan.warnings)? {
                 let light = lighting.projector(projector, self.plan.projected_textures.len(), mip_chain.size, bounds);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use tangentry_scene::{
-    Alpha, Channel, Filter, LightValues, Material, Pass, Relief, ReliefKind, Settings, Shading, Texture, ToneMap,
-    Workflow,
+    Alpha, Channel, Filter, LightValues, Material, Pass, Relief, ReliefKind, Settings, Shading, SourceFormat, Texture,
+    ToneMap, Workflow,
 };
 use tangentry_shading::{Slot, uniforms};
 
@@ -140,7 +140,11 @@ impl<'a> Requests<'a> {
 }
 
 /// The textures that can change the picture. No other is decoded.
-pub(super) fn texture_requests<'a>(material: &'a Material, settings: &Settings) -> Vec<TextureRequest<'a>> {
+pub(super) fn texture_requests<'a>(
+    material: &'a Material,
+    format: SourceFormat,
+    settings: &Settings,
+) -> Vec<TextureRequest<'a>> {
     let shading = shading_of(material, settings);
     let shaded = settings.pass == Pass::Shaded;
     let lit = shaded && !matches!(shading, Shading::Unlit | Shading::Mirror);
@@ -184,7 +188,7 @@ pub(super) fn texture_requests<'a>(material: &'a Material, settings: &Settings) 
     if let Some(layers) = layers_of(material, settings) {
         requests.layers(material, &layers, settings);
     }
-    if let Some((texture, usage)) = heights_of(material, settings) {
+    if let Some((texture, usage)) = heights_of(material, format, settings) {
         requests.push(Slot::Height, texture, Channel::Red, Curve::Linear, Some(usage));
     }
     requests.0

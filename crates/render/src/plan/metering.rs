@@ -44,7 +44,7 @@ impl Planner<'_> {
             Some([light]) => is_key_light(light),
             Some(_) => false,
         };
-        let is_automatic = scene.settings.tone_map == ToneMap::Auto && self.shot.precision == Precision::Display;
+        let is_automatic = scene.settings.tone_map == ToneMap::Auto && self.shot.precision != Precision::Float;
         if !(has_default_lights && is_automatic && scene.environment.sky == Sky::Studio) {
             return 1.0;
         }

@@ -5,6 +5,7 @@
 
 mod contact_shadow;
 mod decodes;
+mod detail;
 mod draws;
 mod ground;
 mod layers;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use glam::{Mat4, Vec3};
 use tangentry_io::memory::reserve;
 use tangentry_lanes::SimdLevel;
+use tangentry_maps::{BitDepth, Image};
 use tangentry_raster::Cull;
 use tangentry_scene::rig::MeshPose;
 use tangentry_scene::{Filter, Mesh, Scene};
@@ -149,6 +151,8 @@ pub(crate) struct Pass {
     pub target: Target,
     pub size: [usize; 2],
     pub samples: usize,
+    /// Only an 8-bit picture may lack it.
+    pub has_alpha: bool,
     pub view: uniforms::View,
     pub clip_from_world: Mat4,
     pub backdrop: Backdrop,
@@ -237,6 +241,23 @@ impl Plan {
 }
 
 impl Pass {
+    /// An image to draw this picture into: `spare`, if that fits.
+    pub fn blank_picture(&self, spare: Option<Image>) -> Image {
+        let [width, height] = self.size;
+        let channels = if self.has_alpha { 4 } else { 3 };
+        let depth = if self.target == Target::Picture(Encoding::Float) {
+            BitDepth::F32
+        } else {
+            BitDepth::U8
+        };
+        let fits = |image: &Image| {
+            (image.width, image.height, image.channels, image.depth()) == (width, height, channels, depth)
+        };
+        spare
+            .filter(fits)
+            .unwrap_or_else(|| Image::new(width, height, channels, depth))
+    }
+
     /// Both sides of a surface block light, whichever of them can be seen.
     pub fn cull(&self, draw: &Draw) -> Cull {
         if self.target == Target::Shadow {

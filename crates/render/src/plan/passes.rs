@@ -104,6 +104,7 @@ impl Planner<'_> {
             target,
             size,
             samples: 1,
+            has_alpha: true,
             view,
             clip_from_world,
             backdrop: Backdrop::Flat([0.0; 4]),
@@ -250,8 +251,8 @@ impl Planner<'_> {
         let encoding = match shot.precision {
             _ if settings.pass.is_data() => Encoding::Float,
             Precision::Float => Encoding::Float,
-            Precision::Display if gamma => Encoding::Plain8,
-            Precision::Display => Encoding::Srgb8,
+            Precision::Display | Precision::Opaque if gamma => Encoding::Plain8,
+            Precision::Display | Precision::Opaque => Encoding::Srgb8,
         };
         let neutral = match settings.tone_map {
             ToneMap::Auto => settings.shading == Shading::Pbr && encoding == Encoding::Srgb8,
@@ -293,6 +294,7 @@ impl Planner<'_> {
             });
         Pass {
             samples: shot.samples,
+            has_alpha: encoding == Encoding::Float || shot.precision != Precision::Opaque,
             backdrop,
             deferred,
             ..pass

@@ -1,13 +1,16 @@
 //! Filling a mip chain: its first level, its mips and their borders.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, SimdLevel, V3, dispatch};
-use tangentry_maps::{BitDepth, Image, Row, Samples};
+use tangentry_maps::{BitDepth, Image};
 use tangentry_scene::{CubeMap, Wrap};
 
-use super::sample::{Faces, add_bilinear};
-use super::texel::from_srgb;
+use super::halve::Halving;
+use super::image_rows::ImageRows;
 use super::{MipChain, TexelFormat};
 
 /// The fewest texels in one parallel task.
@@ -35,9 +38,34 @@ impl Curve {
     }
 }
 
+/// What a mip chain is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct ImageShape {
+    pub size: [usize; 2],
+    pub depth: BitDepth,
+    /// 1, or 6 for a cube.
+    pub count: usize,
+    pub curve: Curve,
+    /// This many of the finest levels are made row by row, and not kept.
+    pub skipped: u32,
+}
+
+impl ImageShape {
+    fn kept_size(self) -> [usize; 2] {
+        self.size.map(|side| (side >> self.skipped).max(1))
+    }
+
+    /// About the memory for the mip chain.
+    pub fn chain_bytes(self) -> usize {
+        let [width, height] = self.kept_size();
+        let texels = (width + 4) * (height + 4) * 4 / 3 * self.count;
+        texels * self.curve.texel(self.depth).words() * size_of::<u32>()
+    }
+}
+
 /// The u of the texel centres in a row of `width`, from column `first` on.
 #[inline(always)]
-fn centres<S: Simd>(simd: S, first: usize, width: usize) -> Lanes<S> {
+pub(super) fn centres<S: Simd>(simd: S, first: usize, width: usize) -> Lanes<S> {
     const HALVES: [f32; 16] = [
         0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5, 8.5, 9.5, 10.5, 11.5, 12.5, 13.5, 14.5, 15.5,
     ];
@@ -99,34 +127,21 @@ impl MipChain {
         mip_chain
     }
 
-    /// About the memory for the mip chain of an image.
-    pub fn bytes_for(image: &Image, curve: Curve) -> usize {
-        let texels = (image.width + 4) * (image.height + 4) * 4 / 3;
-        texels * curve.texel(image.depth()).words() * size_of::<u32>()
-    }
-
-    /// The mip chain of one image, or of a cube's six, with box-filtered mips.
-    pub fn of_images(images: &[&Image], curve: Curve, wrap: [Wrap; 2], simd: SimdLevel) -> Self {
-        let deepest = images
-            .iter()
-            .map(|image| image.depth())
-            .max_by_key(|depth| depth.bytes())
-            .unwrap_or(BitDepth::U8);
-        let texel = curve.texel(deepest);
-        let mut mip_chain = Self::new(
-            texel,
-            [images[0].width, images[0].height],
-            images.len(),
-            wrap,
-            usize::MAX,
-        );
-        mip_chain.fill_level(0, |face, y, row| match &images[face].samples {
-            Samples::U8(bytes) if deepest == BitDepth::U8 => {
-                let length = row.len() * images[face].channels;
-                dispatch!(simd, _simd => widen(&bytes[y * length..][..length], row));
-            }
-            _ => convert(images[face], y, curve, texel, row, simd),
-        });
+    /// The mip chain of an image, or of a cube's faces, which are asked for one at a time,
+    /// with box-filtered mips.
+    pub fn of_images(shape: ImageShape, wrap: [Wrap; 2], simd: SimdLevel, image: impl Fn(usize) -> Arc<Image>) -> Self {
+        let texel = shape.curve.texel(shape.depth);
+        let mut mip_chain = Self::new(texel, shape.kept_size(), shape.count, wrap, usize::MAX);
+        for face in 0..shape.count {
+            let rows = ImageRows {
+                image: &image(face),
+                curve: shape.curve,
+                texel,
+                simd,
+            };
+            mip_chain.fill_faces(0, face..face + 1, |_, _, y, row| rows.fill(shape.skipped, y, row));
+        }
+        mip_chain.fill_borders(0);
         mip_chain.fill_mips(simd);
         mip_chain
     }
@@ -140,48 +155,46 @@ impl MipChain {
 
     /// Fills a level through `fill(face, y, row)`, in parallel, and then its borders.
     pub fn fill_level(&mut self, level: usize, fill: impl Fn(usize, usize, &mut [u32]) + Sync) {
-        self.fill_level_from(level, |_, face, y, row| fill(face, y, row));
+        self.fill_faces(level, 0..self.faces, |_, face, y, row| fill(face, y, row));
+        self.fill_borders(level);
     }
 
-    /// As [`MipChain::fill_level`]; `fill` is first given the words of the finer levels.
-    fn fill_level_from(&mut self, level: usize, fill: impl Fn(&[u32], usize, usize, &mut [u32]) + Sync) {
+    /// Fills the inner texels of some faces of a level. `fill` is first given the words of the finer levels.
+    fn fill_faces(
+        &mut self,
+        level: usize,
+        faces: Range<usize>,
+        fill: impl Fn(&[u32], usize, usize, &mut [u32]) + Sync,
+    ) {
         let words = self.texel.words();
         let [width, height] = self.level_size(level);
-        let [start, end] = [level, level + 1].map(|level| self.starts[level] as usize * words);
-        let (finer, this) = self.words[..end].split_at_mut(start);
-        let rows = this
+        let face_words = (width + 2) * (height + 2) * words;
+        let (finer, this) = self.words.split_at_mut(self.starts[level] as usize * words);
+        let rows = this[faces.start * face_words..faces.end * face_words]
             .par_chunks_mut((width + 2) * words)
             .enumerate()
             .with_min_len(MIN_CHUNK.div_ceil(width));
         rows.for_each(|(index, row)| {
-            let face = index / (height + 2);
+            let face = faces.start + index / (height + 2);
             let y = index % (height + 2);
             if (1..=height).contains(&y) {
                 fill(finer, face, y - 1, &mut row[words..][..width * words]);
             }
         });
-        self.fill_borders(level);
     }
 
     fn downsample(&mut self, level: usize, simd: SimdLevel) {
         let texel = self.texel;
-        let [width, height] = self.level_size(level);
         let finer = self.level_size(level - 1);
         let finer_start = self.starts[level - 1] as usize;
-        self.fill_level_from(level, |words, face, y, row| {
-            let start = finer_start + face * (finer[0] + 2) * (finer[1] + 2);
-            dispatch!(simd, simd => {
-                let splat = |value: usize| SimdBase::splat(simd, value as i32);
-                let faces = Faces { start: splat(start), size: finer.map(splat) };
-                let v = Lanes::splat(simd, (y as f32 + 0.5) / height as f32);
-                // A bilinear sample at the corner where four texels meet is their mean.
-                texel.fill_row(row, #[inline(always)] |first| {
-                    let mut mean = [v.constant(0.0); 4];
-                    add_bilinear(&mut mean, (texel, words), faces, [centres(simd, first, width), v], v.constant(1.0));
-                    mean
-                });
+        let halving = Halving { texel, finer, simd };
+        self.fill_faces(level, 0..self.faces, |words, face, y, row| {
+            halving.fill_row(y, row, |y| {
+                let start = finer_start + (face * (finer[1] + 2) + y + 1) * (finer[0] + 2) + 1;
+                &words[start * texel.words()..]
             });
         });
+        self.fill_borders(level);
     }
 
     fn fill_borders(&mut self, level: usize) {
@@ -253,41 +266,4 @@ fn beyond_cube_edge(face: usize, at: [usize; 2], side: usize) -> (usize, [usize;
         face,
         [u, v].map(|x| (((x + 1.0) / 2.0 * side as f32) as usize).min(side - 1) + 1),
     )
-}
-
-/// A row of 8-bit pixels of any number of channels, as RGBA words.
-#[inline(always)]
-fn widen(bytes: &[u8], row: &mut [u32]) {
-    #[inline(always)]
-    fn each<const N: usize>(bytes: &[u8], row: &mut [u32], rgba: impl Fn([u8; N]) -> [u8; 4]) {
-        for (word, &pixel) in row.iter_mut().zip(bytes.as_chunks().0) {
-            *word = u32::from_le_bytes(rgba(pixel));
-        }
-    }
-    match bytes.len() / row.len() {
-        1 => each(bytes, row, |[grey]| [grey, grey, grey, 255]),
-        2 => each(bytes, row, |[grey, alpha]| [grey, grey, grey, alpha]),
-        3 => each(bytes, row, |[r, g, b]| [r, g, b, 255]),
-        _ => each(bytes, row, |rgba| rgba),
-    }
-}
-
-/// A row of an image of any depth, as texels.
-fn convert(image: &Image, y: usize, curve: Curve, texel: TexelFormat, row: &mut [u32], simd: SimdLevel) {
-    let mut values: Row = std::array::from_fn(|_| vec![0.0; image.width]);
-    image.read_row(y, &mut values);
-    values.iter_mut().for_each(|channel| channel.extend([0.0; 16]));
-    let is_srgb = curve != Curve::Linear && image.depth() != BitDepth::F32;
-    dispatch!(simd, simd => texel.fill_row(row, #[inline(always)] |first| {
-        let mut rgba = [Lanes::splat(simd, 0.0); 4];
-        for (channel, value) in rgba.iter_mut().enumerate() {
-            let stored = Lanes::load(simd, &values[channel][first..]);
-            *value = if is_srgb && channel < 3 {
-                from_srgb(stored, 1.0)
-            } else {
-                Lanes::select(stored.above(0.0), stored, *value)
-            };
-        }
-        rgba
-    }));
 }

@@ -3,16 +3,18 @@
 //! The GPU is given the same texels, so the two back ends differ only in how they filter.
 
 mod build;
+mod halve;
+mod image_rows;
 mod pairs;
 mod sample;
 mod texel;
 
 use glam::{Vec2, Vec4};
 use tangentry_lanes::{SimdLevel, dispatch};
-use tangentry_scene::Wrap;
+use tangentry_scene::{Sampler, Wrap};
 
-pub(crate) use build::{Curve, cube_direction};
-pub(crate) use sample::{max_taps, shadow};
+pub(crate) use build::{Curve, ImageShape, cube_direction};
+pub(crate) use sample::{Rgba, Tap, max_taps, shadow};
 pub(crate) use texel::{TexelFormat, pack_unorm8, to_srgb};
 
 /// An image, or the six faces of a cube, with its mips.
@@ -46,14 +48,12 @@ impl MipChain {
         const LEVELS_FROM_LAST: usize = 5;
         let level = self.levels().saturating_sub(LEVELS_FROM_LAST);
         let size = self.level_size(level);
-        let [x, y] = [0, 1].map(|axis| {
-            let wrapped = match self.wrap[axis] {
-                Wrap::Repeat => uv[axis].rem_euclid(1.0),
-                Wrap::Clamp => uv[axis],
-                Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            };
-            ((wrapped * size[axis] as f32) as usize).min(size[axis] - 1)
-        });
+        let sampler = Sampler {
+            wrap: self.wrap,
+            ..Sampler::default()
+        };
+        let wrapped = sampler.wrapped(uv);
+        let [x, y] = [0, 1].map(|axis| ((wrapped[axis] * size[axis] as f32) as usize).min(size[axis] - 1));
         let texel = self.starts[level] as usize + (y + 1) * (size[0] + 2) + x + 1;
         let words = &self.words[texel * self.texel.words()..][..self.texel.words()];
         dispatch!(SimdLevel::best(), simd => self.texel.decode_one(simd, words)).into()

@@ -16,24 +16,28 @@ pub(super) fn pairs<S: Simd>(simd: S, words: &[u32], indices: S::i32s) -> [S::u3
     let indices = indices.bitcast::<S::u32s>().min(last as u32);
     // Reading the indices back from memory is quicker than extracting each from its register.
     let indices = std::hint::black_box(&indices);
-    let half = Lanes::<S>::LEN / 2;
-    let mut halves = [S::u64s::splat(simd, 0); 2];
-    for (loaded, indices) in halves.iter_mut().zip(indices.as_slice().chunks_exact(half)) {
+    let read = |lane: usize| {
         // SAFETY: each index has been clamped so that it and the next one are inside `words`.
-        *loaded = S::u64s::from_fn(
-            simd,
-            #[inline(always)]
-            |lane| unsafe {
-                words
-                    .as_ptr()
-                    .add(indices[lane] as usize)
-                    .cast::<u64>()
-                    .read_unaligned()
-            },
-        );
+        unsafe {
+            words
+                .as_ptr()
+                .add(indices[lane] as usize)
+                .cast::<u64>()
+                .read_unaligned()
+        }
+    };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = crate::avx2::token(simd) {
+        return crate::avx2::pairs(avx2, simd, read);
     }
-    halves[0]
+    let first = S::u64s::from_fn(simd, read);
+    let second = S::u64s::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| read(lane + Lanes::<S>::LEN / 2),
+    );
+    first
         .bitcast::<S::u32s>()
-        .deinterleave(halves[1].bitcast::<S::u32s>())
+        .deinterleave(second.bitcast::<S::u32s>())
         .into()
 }

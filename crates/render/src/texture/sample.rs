@@ -1,6 +1,7 @@
 //! Nearest, trilinear, anisotropic, cube-map and shadow filtering in SIMD lanes.
 //!
-//! The entry points are real calls: inlined at each of their uses they would multiply the shader's size.
+//! The entry points are real calls: inlined at each of their uses they would multiply the shader's size. A material's
+//! images are sampled in two steps, so that those of one size share the first, which finds the texels to read.
 
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
@@ -8,6 +9,7 @@ use tangentry_scene::{Filter, Wrap};
 use tangentry_shading::{Footprint, Uv};
 
 use super::pairs::pairs;
+use super::texel::for_format;
 use super::{MipChain, TexelFormat};
 
 /// The maximum number of trilinear samples that a filter takes along a footprint.
@@ -15,7 +17,7 @@ pub(crate) fn max_taps(filter: Filter) -> f32 {
     if filter == Filter::Anisotropic { 8.0 } else { 1.0 }
 }
 
-type Rgba<S> = [Lanes<S>; 4];
+pub(crate) type Rgba<S> = [Lanes<S>; 4];
 
 #[inline(always)]
 fn to_int<S: Simd>(value: Lanes<S>) -> S::i32s {
@@ -29,49 +31,49 @@ fn to_float<S: Simd>(value: S::i32s) -> Lanes<S> {
 
 /// One face of one mip level in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Faces<S: Simd> {
+struct Faces<S: Simd> {
     /// The top left texel of the border.
-    pub start: S::i32s,
-    pub size: [S::i32s; 2],
+    start: S::i32s,
+    size: [S::i32s; 2],
 }
 
-/// Adds `weight` times the bilinear sample at `uv`, which runs from 0 to 1, to `sum`.
-#[inline(always)]
-pub(super) fn add_bilinear<S: Simd>(
-    sum: &mut Rgba<S>,
-    (texel, words): (TexelFormat, &[u32]),
-    faces: Faces<S>,
-    [u, v]: [Lanes<S>; 2],
-    weight: Lanes<S>,
-) {
-    let Faces {
-        start,
-        size: [width, height],
-    } = faces;
-    let simd = u.0.token();
-    let half = u.constant(0.5);
-    let x = u.mul_add(to_float(width), half);
-    let y = v.mul_add(to_float(height), half);
-    let column = to_int(x);
-    let row = to_int(y);
-    let right = x - to_float(column);
-    let down = y - to_float(row);
-    let upper = start + row * (width + 2) + column;
-    let weight = weight * texel.scale();
-    for (index, weight) in [(upper, weight * down.complement()), (upper + width + 2, weight * down)] {
-        let [left_weight, right_weight] = [weight * right.complement(), weight * right];
-        let (left, right) = if texel == TexelFormat::Linear16 {
-            let index = index + index;
-            (
-                texel.decode(pairs(simd, words, index)),
-                texel.decode(pairs(simd, words, index + 2)),
-            )
-        } else {
-            let [left, right] = pairs(simd, words, index);
-            (texel.decode([left; 2]), texel.decode([right; 2]))
-        };
-        for channel in 0..4 {
-            sum[channel] = left[channel].mul_add(left_weight, right[channel].mul_add(right_weight, sum[channel]));
+/// One weighted bilinear sample in each lane, as the texels that it reads. It suits every mip chain of one size.
+#[derive(Clone, Copy)]
+pub(crate) struct Tap<S: Simd> {
+    /// The left texel of the upper pair, and of the lower.
+    rows: [S::i32s; 2],
+    /// The weights of each pair's left and right texel.
+    weights: [[Lanes<S>; 2]; 2],
+}
+
+impl<S: Simd> Tap<S> {
+    /// The sample at `uv`, which runs from 0 to 1.
+    #[inline(always)]
+    fn new(faces: Faces<S>, [u, v]: [Lanes<S>; 2], weight: Lanes<S>) -> Self {
+        let [width, height] = faces.size;
+        let half = u.constant(0.5);
+        let x = u.mul_add(to_float(width), half);
+        let y = v.mul_add(to_float(height), half);
+        let column = to_int(x);
+        let row = to_int(y);
+        let right = x - to_float(column);
+        let lower_weight = (y - to_float(row)) * weight;
+        let upper_weight = weight - lower_weight;
+        let upper = faces.start + row * (width + 2) + column;
+        Self {
+            rows: [upper, upper + width + 2],
+            weights: [
+                [upper_weight * right.complement(), upper_weight * right],
+                [lower_weight * right.complement(), lower_weight * right],
+            ],
+        }
+    }
+
+    #[inline(always)]
+    fn add_to(&self, sum: &mut [Lanes<S>], texel: TexelFormat, words: &[u32]) {
+        let simd = sum[0].0.token();
+        for (index, weights) in self.rows.into_iter().zip(self.weights) {
+            texel.add_pair(sum, texel.load_pair(simd, words, index), weights);
         }
     }
 }
@@ -97,6 +99,16 @@ fn snapped<S: Simd>(x: Lanes<S>, texels: usize) -> Lanes<S> {
 struct Levels<S: Simd> {
     faces: [Faces<S>; 2],
     coarse_weight: Lanes<S>,
+}
+
+impl<S: Simd> Levels<S> {
+    /// The first level with its weight, and the second if any lane has a share of it.
+    #[inline(always)]
+    fn in_use(&self) -> impl Iterator<Item = (&Faces<S>, Lanes<S>)> {
+        let count = if self.coarse_weight.above(0.0).any_true() { 2 } else { 1 };
+        let weights = [self.coarse_weight.complement(), self.coarse_weight];
+        self.faces.iter().zip(weights).take(count)
+    }
 }
 
 impl MipChain {
@@ -134,70 +146,84 @@ impl MipChain {
     }
 
     #[inline(always)]
-    fn add_trilinear<S: Simd>(&self, sum: &mut Rgba<S>, levels: &Levels<S>, uv: [Lanes<S>; 2], weight: Lanes<S>) {
-        let Levels { faces, coarse_weight } = levels;
-        let weights = [weight * coarse_weight.complement(), weight * *coarse_weight];
-        let count = if weights[1].above(0.0).any_true() { 2 } else { 1 };
-        for (&faces, &weight) in faces.iter().zip(&weights).take(count) {
-            self.add_level(sum, faces, uv, weight);
+    fn add_trilinear<S: Simd>(&self, sum: &mut [Lanes<S>], levels: &Levels<S>, uv: [Lanes<S>; 2]) {
+        for (&faces, weight) in levels.in_use() {
+            let tap = Tap::new(faces, uv, weight);
+            for_format!(self.texel, texel => tap.add_to(sum, texel, &self.words));
         }
     }
 
-    #[inline(always)]
-    fn add_level<S: Simd>(&self, sum: &mut Rgba<S>, faces: Faces<S>, uv: [Lanes<S>; 2], weight: Lanes<S>) {
-        // Each arm is compiled for its own format.
-        match self.texel {
-            TexelFormat::Srgb8 => add_bilinear(sum, (TexelFormat::Srgb8, &self.words), faces, uv, weight),
-            TexelFormat::Linear8 => add_bilinear(sum, (TexelFormat::Linear8, &self.words), faces, uv, weight),
-            TexelFormat::Linear16 => add_bilinear(sum, (TexelFormat::Linear16, &self.words), faces, uv, weight),
-            TexelFormat::Rgb9e5 => add_bilinear(sum, (TexelFormat::Rgb9e5, &self.words), faces, uv, weight),
-        }
+    /// Whether the same taps sample both.
+    pub fn has_layout_of(&self, other: &Self) -> bool {
+        (self.size, self.wrap, self.levels()) == (other.size, other.wrap, other.levels())
     }
 
-    /// The filtered sample of an image over a pixel's footprint.
+    /// Lists the taps that filter an image over each of some footprints, with the index of that footprint.
     #[inline(never)]
-    pub fn sample<S: Simd>(&self, simd: S, filter: Filter, uv: &Uv<Lanes<S>>) -> Rgba<S> {
+    pub fn list_taps<S: Simd>(&self, simd: S, filter: Filter, uvs: &[Uv<Lanes<S>>], taps: &mut Vec<(usize, Tap<S>)>) {
         simd.vectorize(
             #[inline(always)]
             || {
+                taps.clear();
                 let zero = Lanes::splat(simd, 0.0);
                 let size = [zero.constant(self.size[0] as f32), zero.constant(self.size[1] as f32)];
-                if filter != Filter::Nearest && Footprint::is_magnified(uv, size).all_true() {
-                    // The commonest case needs one sample of one level, whose size is the same in every lane.
-                    let mut sum = [zero; 4];
-                    let at = [wrapped(uv.at[0], self.wrap[0]), wrapped(uv.at[1], self.wrap[1])];
-                    let faces = Faces {
-                        start: to_int(zero),
-                        size: [to_int(size[0]), to_int(size[1])],
-                    };
-                    self.add_level(&mut sum, faces, at, zero.constant(1.0));
-                    return sum;
-                }
-                let footprint = Footprint::new(uv, size, zero.constant(max_taps(filter)));
-                let level = if filter == Filter::Nearest {
-                    zero
-                } else {
-                    footprint.level
+                let first_level = Faces {
+                    start: to_int(zero),
+                    size: [to_int(size[0]), to_int(size[1])],
                 };
-                let levels = self.select_levels(simd, level, to_int(zero));
-                let mut sum = [zero; 4];
-                for tap in (0_u8..).take_while(
-                    #[inline(always)]
-                    |&tap| footprint.taps.above(tap.into()).any_true(),
-                ) {
-                    let mut at = footprint.tap(zero.constant(tap as f32));
-                    for (axis, at) in at.iter_mut().enumerate() {
-                        *at = wrapped(*at, self.wrap[axis]);
-                        if filter == Filter::Nearest {
-                            *at = snapped(*at, self.size[axis]);
+                for (index, uv) in uvs.iter().enumerate() {
+                    if filter == Filter::Nearest || Footprint::is_magnified(uv, size).all_true() {
+                        let tap = Tap::new(first_level, self.point(filter, uv.at), zero.constant(1.0));
+                        taps.push((index, tap));
+                        continue;
+                    }
+                    let footprint = Footprint::new(uv, size, zero.constant(max_taps(filter)));
+                    let levels = self.select_levels(simd, footprint.level, to_int(zero));
+                    for step in 0..footprint.taps.0.reduce_max() as u8 {
+                        let at = self.point(filter, footprint.tap(zero.constant(step.into())));
+                        let weight = Lanes::select(footprint.taps.above(step.into()), footprint.weight, zero);
+                        for (&faces, level_weight) in levels.in_use() {
+                            taps.push((index, Tap::new(faces, at, weight * level_weight)));
                         }
                     }
-                    let weight = Lanes::select(footprint.taps.above(tap as f32), footprint.weight, zero);
-                    self.add_trilinear(&mut sum, &levels, at, weight);
                 }
-                sum
             },
-        )
+        );
+    }
+
+    /// Fills the first `CHANNELS` of each sample with the sum of its listed taps.
+    #[inline(never)]
+    pub fn sum_taps<S: Simd, const CHANNELS: usize>(&self, simd: S, taps: &[(usize, Tap<S>)], samples: &mut [Rgba<S>]) {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let words = &self.words[..];
+                let mut sum = [Lanes::splat(simd, 0.0); CHANNELS];
+                let mut previous = 0;
+                for_format!(self.texel, texel => for &(index, ref tap) in taps {
+                    // A branch here would be mispredicted wherever the number of taps varies.
+                    let carried = f32::from(index == previous);
+                    for channel in &mut sum {
+                        *channel = *channel * carried;
+                    }
+                    tap.add_to(&mut sum, texel, words);
+                    samples[index][..CHANNELS].copy_from_slice(&sum);
+                    previous = index;
+                });
+            },
+        );
+    }
+
+    /// The point from 0 to 1 that a filter samples for a UV.
+    #[inline(always)]
+    pub fn point<S: Simd>(&self, filter: Filter, [u, v]: [Lanes<S>; 2]) -> [Lanes<S>; 2] {
+        let u = wrapped(u, self.wrap[0]);
+        let v = wrapped(v, self.wrap[1]);
+        if filter == Filter::Nearest {
+            [snapped(u, self.size[0]), snapped(v, self.size[1])]
+        } else {
+            [u, v]
+        }
     }
 
     /// The trilinear sample of an image at a mip level.
@@ -207,14 +233,9 @@ impl MipChain {
             #[inline(always)]
             || {
                 let zero = Lanes::splat(simd, 0.0);
-                let at = [wrapped(uv[0], self.wrap[0]), wrapped(uv[1], self.wrap[1])];
+                let at = self.point(Filter::Trilinear, *uv);
                 let mut sum = [zero; 4];
-                self.add_trilinear(
-                    &mut sum,
-                    &self.select_levels(simd, *level, to_int(zero)),
-                    at,
-                    zero + 1.0,
-                );
+                self.add_trilinear(&mut sum, &self.select_levels(simd, *level, to_int(zero)), at);
                 sum
             },
         )
@@ -239,13 +260,8 @@ impl MipChain {
                 let scale = (major.abs().max(1e-30) * 2.0).recip();
                 let uv = [(s * scale + 0.5).saturate(), (t * scale + 0.5).saturate()];
 
-                let mut sum = [zero; 4];
-                self.add_trilinear(
-                    &mut sum,
-                    &self.select_levels(simd, *level, to_int(face)),
-                    uv,
-                    zero + 1.0,
-                );
+                let mut sum = [zero; 3];
+                self.add_trilinear(&mut sum, &self.select_levels(simd, *level, to_int(face)), uv);
                 V3::new(sum[0], sum[1], sum[2])
             },
         )

@@ -3,6 +3,8 @@
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number};
 
+use super::pairs::pairs;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TexelFormat {
     /// One word of 8-bit RGBA, with sRGB colour.
@@ -14,6 +16,25 @@ pub(crate) enum TexelFormat {
     /// One word of RGB with 9 bits each and a shared 5-bit exponent, as GPUs have it.
     Rgb9e5,
 }
+
+/// Runs an expression in which a format is a constant, so that each gets its own code.
+macro_rules! for_format {
+    ($format:expr, $name:ident => $body:expr) => {
+        for_format!($format, $name => $body, Srgb8 Linear8 Linear16 Rgb9e5)
+    };
+    ($format:expr, $name:ident => $body:expr, $($variant:ident)*) => {
+        match $format {
+            $(TexelFormat::$variant => {
+                let $name = TexelFormat::$variant;
+                $body
+            })*
+        }
+    };
+}
+pub(super) use for_format;
+
+/// The words of a left and a right texel in each lane.
+pub(super) type Pair<S> = [[<S as Simd>::u32s; 2]; 2];
 
 /// The largest value of [`TexelFormat::Rgb9e5`].
 const MAX_RGB9E5: f32 = 65408.0;
@@ -116,6 +137,28 @@ impl TexelFormat {
                     field(low, 18, 9) * unit,
                     unit.constant(1.0),
                 ]
+            }
+        }
+    }
+
+    /// The texel at each index, and the one after it.
+    #[inline(always)]
+    pub(super) fn load_pair<S: Simd>(self, simd: S, words: &[u32], index: S::i32s) -> Pair<S> {
+        if self == Self::Linear16 {
+            [pairs(simd, words, index + index), pairs(simd, words, index + index + 2)]
+        } else {
+            let [left, right] = pairs(simd, words, index);
+            [[left; 2], [right; 2]]
+        }
+    }
+
+    /// Adds the linear RGBA of two texels, each times its weight, to as many channels as `sum` has.
+    #[inline(always)]
+    pub(super) fn add_pair<S: Simd>(self, sum: &mut [Lanes<S>], pair: Pair<S>, weights: [Lanes<S>; 2]) {
+        for (words, weight) in pair.into_iter().zip(weights) {
+            let weight = weight * self.scale();
+            for (sum, value) in sum.iter_mut().zip(self.decode(words)) {
+                *sum = value.mul_add(weight, *sum);
             }
         }
     }

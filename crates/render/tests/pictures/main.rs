@@ -5,6 +5,7 @@ mod back_ends;
 mod cameras;
 mod conventions;
 mod corpus;
+mod detail;
 mod engines;
 mod environments;
 mod formats;

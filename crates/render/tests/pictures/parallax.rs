@@ -3,9 +3,11 @@
 use std::f32::consts::TAU;
 
 use glam::{Affine2, Mat4, Vec2, Vec3};
-use tangentry_maps::BitDepth;
+use tangentry_maps::{BitDepth, Target};
 use tangentry_render::{Renderer, Shot, Warning};
-use tangentry_scene::{LightKind, Material, Pass, Projection, Relief, ReliefKind, Scene, Shading, Texture};
+use tangentry_scene::{
+    LightKind, Material, Pass, Projection, Relief, ReliefKind, Scene, Shading, SourceFormat, Texture,
+};
 
 use crate::support::*;
 
@@ -264,4 +266,29 @@ fn heights_on_another_uv_set_than_the_normal_map_are_left_out_with_a_warning() {
     let scene = field.scene(material, Vec3::Z * 4.0, Pass::Shaded);
     let picture = Renderer::default().render(&scene, &Shot::new(8, 8)).unwrap();
     assert!(matches!(picture.warnings[..], [Warning::HeightUvSet(_)]));
+}
+
+#[test]
+fn heights_are_integrated_with_green_as_the_engine_reads_it() {
+    let slopes = |green: f32| {
+        texture(TEXELS, TEXELS, BitDepth::U16, move |x, y| {
+            let at = texel_center(x, y);
+            let slope = |step: Vec2| (hills(at + step * 1e-3) - hills(at - step * 1e-3)) * DEPTH / 2e-3;
+            (Vec3::new(-slope(Vec2::X), slope(Vec2::Y) * green, 1.0).normalize() / 2.0 + 0.5).to_array()
+        })
+    };
+    let uvs = |green: f32, engine| {
+        let material = Material {
+            relief: Some(slopes(green).into()),
+            parallax: true,
+            ..Material::default()
+        };
+        let mut scene = scene_of(quad(), material, Pass::Uv);
+        scene.objects[0].format = SourceFormat::Fbx;
+        scene.settings.engine = engine;
+        scene.camera = camera([2.0, 1.0, 2.0], [0.0; 3], Projection::Perspective { fov: 40.0 });
+        floats(&mut Renderer::default(), &scene, 32)
+    };
+    assert!(largest_difference(&uvs(-1.0, Target::Unreal), &uvs(1.0, Target::Gltf)) < 0.5);
+    assert!(largest_difference(&uvs(1.0, Target::Unreal), &uvs(1.0, Target::Gltf)) > 2.0);
 }

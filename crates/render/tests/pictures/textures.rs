@@ -2,7 +2,7 @@
 
 use glam::{Affine2, Mat4, Vec2, Vec3};
 use tangentry_maps::{BitDepth, srgb_to_linear};
-use tangentry_render::Shot;
+use tangentry_render::{Precision, Shot};
 use tangentry_scene::{Filter, Material, Pass, Sampler, Scene, Texture, Wrap};
 
 use crate::support::*;
@@ -154,5 +154,32 @@ fn each_texture_reads_its_own_uv_set() {
             middle(renderer, &scene_of(mesh.clone(), material.clone(), Pass::Shaded)),
             Vec3::Z,
         );
+    });
+}
+
+#[test]
+fn an_opaque_picture_is_the_same_without_its_alpha() {
+    let mut scene = showing(texture(16, 16, BitDepth::U8, |x, y| {
+        [x as f32 / 16.0, y as f32 / 16.0, 0.3]
+    }));
+    scene.objects[0].world_from_object = Mat4::from_scale(Vec3::splat(0.4));
+    scene.settings.background = tangentry_scene::Background::Color(Vec3::new(0.1, 0.5, 0.9));
+    everywhere(|renderer| {
+        for samples in [1, 3, 4] {
+            let shot = Shot {
+                samples,
+                ..Shot::new(141, 75)
+            };
+            let rgba = shoot(renderer, &scene, shot);
+            let rgb = shoot(
+                renderer,
+                &scene,
+                Shot {
+                    precision: Precision::Opaque,
+                    ..shot
+                },
+            );
+            assert!(rgb == *rgba.to_layout(3, BitDepth::U8));
+        }
     });
 }

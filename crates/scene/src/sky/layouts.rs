@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tangentry_io::memory;
 use tangentry_maps::{Error, Image, Samples};
 
-use super::{CubeMap, SkyError, panorama};
+use super::{CubeMap, FaceSource, SkyError, panorama};
 
 /// Faces side by side in a grid of squares.
 struct Layout {
@@ -44,33 +44,44 @@ const LAYOUTS: [Layout; 4] = [
     },
 ];
 
-pub(super) fn cube_map(image: &Image, name: &str) -> Result<CubeMap, SkyError> {
+fn is_panorama([width, height]: [usize; 2]) -> bool {
+    height > 0 && width.abs_diff(2 * height) <= height / 50
+}
+
+/// How many mip levels of a sky's image can go and leave faces of at least `min_side`. None can from faces that lie side
+/// by side, which would bleed into each other.
+pub(super) fn spare_levels(size: [usize; 2], min_side: usize) -> u32 {
+    if is_panorama(size) {
+        crate::spare_levels(panorama::face_side(size[0]), min_side)
+    } else {
+        0
+    }
+}
+
+pub(super) fn faces_of(image: Arc<Image>, name: &str) -> Result<FaceSource, SkyError> {
     let Image { width, height, .. } = *image;
+    if is_panorama([width, height]) {
+        return Ok(FaceSource::Panorama(image));
+    }
     // Resizing may have left a pixel or two over, which is dropped.
     let side_in = |layout: &Layout| {
         let (across, down) = (width * layout.rows, height * layout.columns);
         let fits = |&side: &usize| side > 0 && side == height / layout.rows && across.abs_diff(down) <= across / 20;
         Some(width / layout.columns).filter(fits)
     };
-    // A panorama's faces have about 1.2 times its texels, and three channels.
-    let bytes = width * height * image.channels.max(3) * image.depth().bytes() * 5 / 4;
-    let _memory = memory::reserve(bytes).map_err(|cause| Error::OverLimit {
-        name: name.into(),
-        cause,
-    })?;
-    if height > 0 && width.abs_diff(2 * height) <= height / 50 {
-        Ok(panorama::cube_map(image))
-    } else if let Some((layout, side)) = LAYOUTS.iter().find_map(|layout| Some((layout, side_in(layout)?))) {
-        Ok(CubeMap::from_faces(side, |face| {
-            Arc::new(cut_face(image, layout, side, face))
-        }))
-    } else {
-        Err(SkyError::Layout {
+    let Some((layout, side)) = LAYOUTS.iter().find_map(|layout| Some((layout, side_in(layout)?))) else {
+        return Err(SkyError::Layout {
             name: name.into(),
             width,
             height,
-        })
-    }
+        });
+    };
+    let _memory = memory::reserve(image.bytes().len()).map_err(|cause| Error::OverLimit {
+        name: name.into(),
+        cause,
+    })?;
+    let cube = CubeMap::from_faces(side, |face| Arc::new(cut_face(&image, layout, side, face)));
+    Ok(FaceSource::Cube(cube))
 }
 
 fn cut_face(image: &Image, layout: &Layout, side: usize, face: usize) -> Image {

@@ -1,5 +1,6 @@
 //! Every layout of sky, turned into one cube map.
 
+mod faces;
 mod files;
 mod layouts;
 mod panorama;
@@ -13,6 +14,8 @@ use rayon::prelude::*;
 use tangentry_maps::{BitDepth, Error, Image, Samples, TextureKind};
 
 use crate::{ImageSource, Sky};
+use faces::FaceSource;
+pub use faces::SkyFaces;
 
 /// Why a sky could not be found or turned into a cube map.
 #[derive(Debug, thiserror::Error)]
@@ -100,33 +103,44 @@ impl CubeMap {
 impl Sky {
     /// The sky as a cube map. Images are decoded on each call, so keep the result.
     pub fn cube_map(&self) -> Result<CubeMap, SkyError> {
-        match self {
-            Self::Studio => Ok(studio::cube_map()),
+        let faces = self.faces(usize::MAX)?;
+        let _memory = faces.reserve(self, 6, 0)?;
+        Ok(CubeMap::from_faces(faces.side(), |face| faces.face(face)))
+    }
+
+    /// The faces of that cube map, or of a mip level with a side of at least `min_side` if that is cheaper to decode.
+    pub fn faces(&self, min_side: usize) -> Result<SkyFaces, SkyError> {
+        let max_level = |size| layouts::spare_levels(size, min_side);
+        let cube = match self {
+            Self::Studio => studio::cube_map(),
             Self::Uniform(color) => {
                 let texel = Image::from_fn(1, 1, BitDepth::F32, |_, _| color.to_array());
                 let face = finite(Arc::new(texel));
-                Ok(CubeMap::from_faces(1, |_| face.clone()))
+                CubeMap::from_faces(1, |_| face.clone())
             }
-            Self::Image(source) => match source.image_once() {
+            Self::Image(source) => match source.reduced(max_level) {
                 Err(Error::NotSingle {
                     kind: TextureKind::CubeMap,
                     ..
                 }) => {
                     let faces = source.cube_faces()?.map(Arc::new).map(finite);
-                    Ok(CubeMap {
+                    CubeMap {
                         side: faces[0].width,
                         faces,
-                    })
+                    }
                 }
-                image => {
-                    let image = image?;
-                    // A panorama's faces have about a fifth more pixels than it has.
-                    let _memory = source.reserve(image.width * image.height * 4 * image.depth().bytes())?;
-                    layouts::cube_map(&finite(image), &source.name)
+                reduced => {
+                    let (image, level) = reduced?;
+                    let source = layouts::faces_of(finite(image), &source.name)?;
+                    return Ok(SkyFaces { source, level });
                 }
             },
-            Self::Faces(sources) => six_faces(sources),
-        }
+            Self::Faces(sources) => six_faces(sources)?,
+        };
+        Ok(SkyFaces {
+            source: FaceSource::Cube(cube),
+            level: 0,
+        })
     }
 
     /// The images that the sky is made from.

@@ -1,7 +1,6 @@
 //! An equirectangular panorama, resampled to six faces.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
-use std::sync::Arc;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -9,22 +8,24 @@ use tangentry_maps::{Image, Samples};
 
 use super::CubeMap;
 
-pub(super) fn cube_map(panorama: &Image) -> CubeMap {
-    // A face's coarsest texel is then no wider than the panorama's, so a small sun cannot fall between samples.
-    let side = ((panorama.width as f32 / PI).ceil() as usize).next_multiple_of(16);
-    CubeMap::from_faces(side, |face| {
-        let samples = match &panorama.samples {
-            Samples::U8(values) => Samples::U8(resample(panorama, values, face, side, |x| (x + 0.5) as u8)),
-            Samples::U16(values) => Samples::U16(resample(panorama, values, face, side, |x| (x + 0.5) as u16)),
-            Samples::F32(values) => Samples::F32(resample(panorama, values, face, side, |x| x)),
-        };
-        Arc::new(Image {
-            width: side,
-            height: side,
-            channels: 3,
-            samples,
-        })
-    })
+/// A face's coarsest texel is then no wider than the panorama's, so a small sun cannot fall between samples.
+pub(super) fn face_side(width: usize) -> usize {
+    ((width as f32 / PI).ceil() as usize).next_multiple_of(16)
+}
+
+pub(super) fn face(panorama: &Image, face: usize) -> Image {
+    let side = face_side(panorama.width);
+    let samples = match &panorama.samples {
+        Samples::U8(values) => Samples::U8(resample(panorama, values, face, side, |x| (x + 0.5) as u8)),
+        Samples::U16(values) => Samples::U16(resample(panorama, values, face, side, |x| (x + 0.5) as u16)),
+        Samples::F32(values) => Samples::F32(resample(panorama, values, face, side, |x| x)),
+    };
+    Image {
+        width: side,
+        height: side,
+        channels: 3,
+        samples,
+    }
 }
 
 /// One RGB face, sampled bilinearly.

@@ -3,7 +3,7 @@
 use tangentry_lanes::{Number, V3, bundle, when};
 
 use crate::decode::mul_mat2;
-use crate::material::{has_texture, sample};
+use crate::material::has_texture;
 use crate::{Context, Fragment, Frame, Slot};
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ impl<F: Number> Anisotropy<F> {
         let one = normal.x.constant(1.0);
         when!(if anisotropy.on() {
             let [x, y, strength] = when!(if has_texture(context, Slot::Anisotropy) {
-                let [r, g, b, _] = sample(context, fragment, Slot::Anisotropy);
+                let [r, g, b, _] = context.texture(Slot::Anisotropy, fragment);
                 [r * 2.0 - 1.0, g * 2.0 - 1.0, b]
             } else {
                 [one, zero, one]

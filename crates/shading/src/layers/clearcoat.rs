@@ -3,7 +3,7 @@
 use tangentry_lanes::{Number, V3, when};
 
 use crate::brdf::{DIELECTRIC_F0, schlick_weight};
-use crate::material::{channel, has_texture, sample};
+use crate::material::{channel, has_texture};
 use crate::surface::rgb;
 use crate::{Context, Fragment, Frame, Slot};
 
@@ -27,7 +27,7 @@ impl<F: Number> Clearcoat<F> {
         let clearcoat = context.material().layers().clearcoat();
         // The base's normal map does not shape the coat.
         let normal = when!(if has_texture(context, Slot::ClearcoatNormal) {
-            let stored = rgb(sample(context, fragment, Slot::ClearcoatNormal)) * 2.0 - 1.0;
+            let stored = rgb(context.texture(Slot::ClearcoatNormal, fragment)) * 2.0 - 1.0;
             frame.decode(clearcoat.decode().texel(stored))
         } else {
             geometry_normal
