@@ -16,6 +16,7 @@ from types import ModuleType
 
 ROOT = Path(__file__).resolve().parent.parent
 CORPUS = Path(os.environ.get("TANGENTRY_CORPUS") or ROOT / "corpus/data").absolute()
+HELMET = CORPUS / "models/FlightHelmet/FlightHelmet.gltf"
 PEERS = ROOT / "bench/peers"
 SCRATCH = ROOT / "target/bench"
 HEADER = "| Job | Tangentry | Peer | Peer's time | Ratio | Notes |\n|---|--:|---|--:|--:|---|"
