@@ -1,4 +1,4 @@
-"""Prints a Markdown table of the benchmarks that are named, or of all. See also `sweep`, `engines` and `poses`."""
+"""Prints a Markdown table of the benchmarks that are named, or of all. See bench/run for other modes."""
 
 import argparse
 import importlib
@@ -23,7 +23,7 @@ def main() -> None:
             print(row.markdown(), flush=True)
 
 
-if sys.argv[1:2] in (["sweep"], ["engines"], ["poses"]):
+if sys.argv[1:2] in (["sweep"], ["files"], ["engines"], ["poses"]):
     importlib.import_module(f"bench.{sys.argv[1]}").main(sys.argv[2:])
 else:
     main()
