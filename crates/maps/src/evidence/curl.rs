@@ -35,12 +35,16 @@ pub struct Curl {
     pub axes_swapped: bool,
     /// The part that disagrees with the rest about green.
     pub mixture: Option<Mixture>,
-    /// The standard errors by which the clearest relief shows `reading`, or `axes_swapped`.
+    /// The standard errors by which the clearest relief shows `reading`, `axes_swapped` or `corners`.
     pub z_score: f32,
     /// How nearly the best reading is a surface: 1 exactly, and 0 no better than noise.
     pub fit: f32,
     /// Of the relief that shows a direction of green by itself, the fraction that opposes `reading`.
     pub dissent: f32,
+    /// Whether every scale clearly shows `reading`, so that it is not that of a grain alone.
+    pub is_plain_at_every_scale: bool,
+    /// The direction that the corners of the relief show, if there is no `reading`. It is weaker evidence.
+    pub corners: Option<Green>,
 }
 
 /// The lesser part of a map that holds both directions of green.
@@ -54,6 +58,14 @@ pub struct Mixture {
     pub zones: Option<Zones>,
     /// Whether it is all thin lines, as the borders of an atlas's islands also leave.
     pub is_thin: bool,
+}
+
+impl Mixture {
+    /// Its `angle` within the area that it fills.
+    fn local_angle(&self) -> f32 {
+        let area = self.zones.filter(|_| !self.is_thin).map_or(1.0, Zones::fraction);
+        self.angle / area.sqrt()
+    }
 }
 
 impl Curl {
@@ -92,23 +104,45 @@ impl Curl {
             done = next;
             let curl = Self::of_strata(&strata);
             if done == corners.len() || curl.is_settled(&strata) {
-                return curl;
+                return curl.or_by_corners(&strata);
             }
         }
     }
 
     /// Which way green points, taking red to be right.
     pub fn green(&self) -> Option<Green> {
-        self.reading?.green()
+        match self.reading {
+            Some(reading) => reading.green(),
+            None => self.corners,
+        }
+    }
+
+    /// What the corners show, in place of nothing, or of what straight lines alone suggest.
+    fn or_by_corners(self, strata: &Strata) -> Self {
+        let Some(verdict) = strata.corners.whole().verdict() else {
+            return self;
+        };
+        let is_open = match (self.green(), self.mixture) {
+            (Some(green), None) => green != verdict.green && verdict.z_score >= OPPOSING_CORNER_Z_SCORE,
+            (Some(_), Some(_)) => false,
+            // Streaks pass for patches of either direction, but have no corners.
+            (None, Some(mixture)) => mixture.zones.is_some() && verdict.is_unanimous,
+            (None, None) => true,
+        };
+        if !is_open || strata.tally(0..SCALES).slant() > MAX_SLANT {
+            return self;
+        }
+        Self {
+            corners: Some(verdict.green),
+            z_score: verdict.z_score,
+            fit: self.fit,
+            ..Self::default()
+        }
     }
 
     fn of_strata(strata: &Strata) -> Self {
         // The mean of a patch does not filter fine relief out, so patches would count it twice.
-        let mut whole = Tally::default();
-        strata.tallies[..SCALES]
-            .as_flattened()
-            .iter()
-            .for_each(|tally| whole += tally);
+        let whole = strata.tally(0..SCALES);
         let least_energy = MIN_SHOWN_FRACTION * whole.energy;
 
         let support = |reading| Support::of(strata, Shown::Reading(reading));
@@ -134,18 +168,21 @@ impl Curl {
             let green = rival.reading.green().filter(|_| best.energy > 0.0)?;
             match (patch(strata, green), layer(strata, green, least_energy)) {
                 (Some(patch), Some(layer)) if layer.angle > patch.angle => Some(layer),
-                (patch, layer) => patch.or(layer),
+                (patch, layer) => patch.or(layer).or_else(|| zones(strata, green)),
             }
         };
+        let reading = is_shown.then_some(best.reading);
         Self {
-            reading: is_shown.then_some(best.reading),
+            reading,
             axes_swapped,
             mixture: interleaved
                 .or_else(lesser_part)
-                .filter(|mixture| mixture.angle >= MIN_MIXED_ANGLE),
+                .filter(|mixture| mixture.local_angle() >= MIN_MIXED_ANGLE),
             z_score: if axes_swapped { crossed_z_score } else { best.z_score } as f32,
             fit: 1.0 - whole.misfit() as f32,
             dissent: best.reading.green().map_or(0.0, |green| dissent(strata, green)),
+            is_plain_at_every_scale: reading.is_some_and(|reading| is_plain_at_every_scale(strata, reading)),
+            corners: None,
         }
     }
 
@@ -165,7 +202,10 @@ impl Curl {
             let [own, other] = [green, green.opposite()].map(|green| strata.places[green as usize]);
             own.inner_blocks > MIN_PATCH_BLOCKS / 8 || own.energy > INTERLEAVED_FRACTION / 2.0 * other.energy
         });
-        f64::from(self.z_score) >= SETTLED_Z_SCORE && !has_rival_layer && !has_rival_place
+        let has_rival_zone = rival
+            .green()
+            .is_some_and(|green| strata.corners.zones_of(green, ZONE_Z_SCORE / 2.0).is_some());
+        f64::from(self.z_score) >= SETTLED_Z_SCORE && !has_rival_layer && !has_rival_place && !has_rival_zone
     }
 }
 
@@ -206,6 +246,14 @@ impl Support {
     }
 }
 
+fn is_plain_at_every_scale(strata: &Strata, reading: Reading) -> bool {
+    let rival = reading.mirror_image();
+    (0..=SCALES).all(|scale| {
+        let tally = strata.tally(scale..scale + 1);
+        tally.z_score(reading, rival) >= MIN_Z_SCORE && tally.margin(reading, rival) >= PLAIN_MARGIN
+    })
+}
+
 fn dissent(strata: &Strata, green: Green) -> f32 {
     let [own, other] = [green, green.opposite()].map(|green| strata.places[green as usize]);
     if other.blocks < MIN_INTERLEAVED_BLOCKS / 2 {
@@ -241,6 +289,17 @@ fn patch(strata: &Strata, green: Green) -> Option<Mixture> {
         green,
         angle: strata.angle(own.energy),
         zones,
+        is_thin: false,
+    })
+}
+
+/// The same where no block is clear by itself, as in a compressed photograph, but the corners of whole zones are.
+fn zones(strata: &Strata, green: Green) -> Option<Mixture> {
+    let (zones, energy) = strata.corners.zones_of(green, ZONE_Z_SCORE)?;
+    Some(Mixture {
+        green,
+        angle: strata.angle(energy),
+        zones: Some(zones).filter(|zones| !zones.are_most()),
         is_thin: false,
     })
 }

@@ -4,6 +4,7 @@
 //! [`Curl`] of the [restored](Survey::restored) pixels for its convention.
 
 mod cells;
+mod corners;
 mod curl;
 mod sample;
 mod strata;

@@ -4,7 +4,10 @@
 //! relief can be seen, so faint grain over the whole map cannot outvote a bold bake. Blocks that show a direction of
 //! green by themselves are also counted by place.
 
+use std::ops::Range;
+
 use super::cells::{Block, Map, PATCH, SCALES, Sums, TILE, energy};
+use super::corners::ZonedCorners;
 use super::tally::Tally;
 use super::thresholds::*;
 use super::zones::Zones;
@@ -21,6 +24,7 @@ pub(super) struct Strata {
     pub tallies: [[Tally; CLASSES]; SCALES + 1],
     /// The blocks that show green up, and those that show it down.
     pub places: [Places; 2],
+    pub corners: ZonedCorners,
     /// How many blocks were read, with or without relief.
     pub area: usize,
 }
@@ -52,6 +56,9 @@ impl Strata {
             ..Self::default()
         };
         for block in &tile.blocks {
+            let texel = [0, 1].map(|axis| corner[axis] + block.position[axis] * map.gauge.block);
+            let zone = Zones::index_at(texel, [map.image.width, map.image.height]);
+            strata.corners.add_block(zone, &block.scales);
             for (scale, sums) in block.scales.into_iter().enumerate() {
                 strata.tallies[scale][boldness(&sums)].add_block(sums, 1.0);
             }
@@ -81,7 +88,17 @@ impl Strata {
             own.zones.add(other.zones);
             own.inner_zones.add(other.inner_zones);
         }
+        self.corners.add(&other.corners);
         self.area += other.area;
+    }
+
+    /// The blocks of every boldness at some scales.
+    pub fn tally(&self, scales: Range<usize>) -> Tally {
+        let mut sum = Tally::default();
+        for tally in self.tallies[scales].as_flattened() {
+            sum += tally;
+        }
+        sum
     }
 
     /// The degrees by which relief of this summed energy tilts the normals, as a root mean square over the map.

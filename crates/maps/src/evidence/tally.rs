@@ -98,6 +98,11 @@ impl Tally {
         self.curl[reading as usize]
     }
 
+    /// From 0 to 1, how far all the relief runs along one diagonal.
+    pub(super) fn slant(&self) -> f64 {
+        2.0 * self.direction[1].abs() / self.total_curl()
+    }
+
     fn total_curl(&self) -> f64 {
         self.curl.iter().sum::<f64>() + 1e-9
     }

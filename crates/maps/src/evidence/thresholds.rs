@@ -39,7 +39,7 @@ pub const SWAP_Z_SCORE: f64 = 6.0;
 pub const LAYER_Z_SCORE: f64 = 8.0;
 /// See [`LAYER_Z_SCORE`].
 pub const LAYER_MARGIN: f64 = 0.3;
-/// The degrees of relief below which a part that disagrees is not mentioned: one 8-bit step.
+/// The degrees of relief below which a part that disagrees is not mentioned, where it lies: one 8-bit step.
 pub const MIN_MIXED_ANGLE: f32 = 0.45;
 /// The margin from which one block shows a direction of green by itself.
 pub const BLOCK_MARGIN: f32 = 0.55;
@@ -56,10 +56,43 @@ pub const MIN_PATCH_BLOCKS: u32 = 64;
 pub const MIN_PATCH_FRACTION: f32 = 0.02;
 /// The z-score against every other reading from which more of the map is not read.
 pub const SETTLED_Z_SCORE: f64 = 10.0;
+/// The margin from which a scale plainly shows a reading. Real bakes under grain of the other convention stay below it.
+pub const PLAIN_MARGIN: f64 = 0.15;
 /// The confidence that reports give a verdict on green. It is one figure for all maps, and is not calibrated.
 pub const VERDICT_RELIABILITY: f32 = 0.98;
 /// The fit below which red and green are no slopes.
 pub const NO_SURFACE: f32 = 0.25;
+
+// The corners of a relief, where the whole shows nothing. Real maps with panels, tiles and padding streaks set these.
+
+/// How nearly all the slopes of a block may change in one direction, from 0 to 1, for it to hold a corner.
+pub const MAX_CORNER_COHERENCE: f32 = 0.75;
+/// The fraction of a block's energy below which its curl hardly votes.
+pub const CORNER_CURL_FLOOR: f32 = 0.2;
+/// The least vote that counts. A grid repeats a smaller accident of rounding at each crossing.
+pub const MIN_CORNER_VOTE: f32 = 0.1;
+/// The standard errors by which the clearest scale must lead.
+pub const CORNER_Z_SCORE: f32 = 3.5;
+/// The same where hardly any corner disagrees: five corners or more.
+pub const UNANIMOUS_Z_SCORE: f32 = 2.1;
+/// The fraction of all votes by which that takes a lead.
+pub const UNANIMOUS_AGREEMENT: f32 = 0.9;
+/// The same with the votes weighed by their energy.
+pub const UNANIMOUS_BOLD_AGREEMENT: f32 = 0.7;
+/// The z-score from which corners that oppose the rest of the relief leave it without a reading.
+pub const OPPOSING_CORNER_Z_SCORE: f32 = 10.0;
+/// How far the relief may run along a diagonal, from 0 to 1. A JPEG makes false corners of slanted ribs.
+pub const MAX_SLANT: f64 = 0.15;
+/// The standard errors by which the corners of one zone must oppose the rest of the map, to be a patch.
+pub const ZONE_Z_SCORE: f32 = 4.5;
+/// The standard errors from which another scale's dissent leaves no verdict.
+pub const CORNER_VETO_Z_SCORE: f32 = 2.0;
+/// The fraction of that scale's votes by which it must lead.
+pub const CORNER_AGREEMENT: f32 = 0.4;
+/// The same with the votes of all scales weighed by their energy, so that grain cannot outvote a bake.
+pub const BOLD_CORNER_AGREEMENT: f32 = 0.2;
+/// The least lead over exchanged axes, as a fraction of that over the other green. A JPEG's crosstalk has none.
+pub const CORNER_CROSSTALK_RATIO: f32 = 0.3;
 
 // What kind of image it is. Components run from -1 to 1.
 

@@ -2,6 +2,7 @@
 
 /// The zones along each side of a map.
 const SIDE: usize = 8;
+pub(super) const ZONE_COUNT: usize = SIDE * SIDE;
 
 /// Some of the 8 by 8 zones of a map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,12 +11,27 @@ pub struct Zones(u64);
 impl Zones {
     /// The one that holds a texel of a map of this size.
     pub(super) fn at(texel: [usize; 2], size: [usize; 2]) -> Self {
+        Self::numbered(Self::index_at(texel, size))
+    }
+
+    /// Its index, row by row.
+    pub(super) fn index_at(texel: [usize; 2], size: [usize; 2]) -> usize {
         let [column, row] = [0, 1].map(|axis| (texel[axis] * SIDE / size[axis]).min(SIDE - 1));
-        Self(1 << (row * SIDE + column))
+        row * SIDE + column
+    }
+
+    /// The one with this index.
+    pub(super) fn numbered(index: usize) -> Self {
+        Self(1 << index)
     }
 
     pub(super) fn add(&mut self, other: Self) {
         self.0 |= other.0;
+    }
+
+    /// The fraction of the map that they cover.
+    pub(super) fn fraction(self) -> f32 {
+        self.0.count_ones() as f32 / ZONE_COUNT as f32
     }
 
     pub(super) fn are_most(self) -> bool {
