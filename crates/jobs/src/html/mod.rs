@@ -1,10 +1,11 @@
 //! A batch's findings as one self-contained page.
 //!
-//! `pictures` draws each fault, at the `spot` where it shows most. `text` writes the markup.
+//! `pictures` draws each fault, through a `window` on the `spot` where it shows most. `text` writes the markup.
 
 mod pictures;
 mod spot;
 mod text;
+mod window;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
