@@ -180,11 +180,15 @@ fn paths_that_are_not_utf_8_can_be_accepted_and_excluded() {
 
 #[test]
 fn a_damaged_picture_fails_a_folder_and_a_misnamed_file_does_not() {
-    for (bytes, unreadable) in [(&b"#?RADIANCE\n\n-Y 64 +X 64\n"[..], 1), (b"a note to myself", 0)] {
+    for (name, bytes, unreadable) in [
+        ("sky.hdr", &b"#?RADIANCE\n\n-Y 64 +X 64\n"[..], 1),
+        ("sky.tga", &[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 64, 0, 24, 0], 1),
+        ("sky.hdr", b"a note to myself", 0),
+    ] {
         let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("sky.hdr"), bytes).unwrap();
+        fs::write(folder.path().join(name), bytes).unwrap();
         let (summary, _) = run(folder.path(), &CheckOptions::default(), &CheckBatch::default());
-        assert_eq!(summary.unreadable, unreadable);
+        assert_eq!(summary.unreadable, unreadable, "{name}");
     }
 }
 

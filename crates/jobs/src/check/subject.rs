@@ -56,29 +56,28 @@ pub(crate) fn check_input(input: &Input, origin: Origin, job: &CheckJob, context
     });
     match checked {
         Ok(checked) => checked,
-        // Misnamed files are common among the pictures of a project.
-        Err(_)
-            if origin == Origin::Folder
-                && is_any_picture(input.name(), context)
-                && is_misnamed(input.name(), context) =>
-        {
-            (
-                Report::of_unexamined(input.name(), Unexamined::UnreadablePicture, &job.options),
-                Vec::new(),
-            )
-        }
+        Err(_) if origin == Origin::Folder && is_stray_file(input.name(), context) => (
+            Report::of_unexamined(input.name(), Unexamined::UnreadablePicture, &job.options),
+            Vec::new(),
+        ),
         Err(error) => (unreadable(input.name(), &error, &job.options), Vec::new()),
     }
 }
 
-/// Whether a file starts like no image, whatever its extension. One that does and cannot be read is damaged.
+/// Whether a file that cannot be read is only named like a picture, as is common in projects, and fails nothing.
+pub(crate) fn is_stray_file(path: &Path, context: &Context) -> bool {
+    is_any_picture(path, context) && is_misnamed(path, context)
+}
+
+/// Whether a file starts like no image. One that does and cannot be read is damaged, as is any TGA, which has no
+/// signature.
 fn is_misnamed(path: &Path, context: &Context) -> bool {
     let start = context.files.read_start(path, SIGNATURE_BYTES);
-    start.is_ok_and(|start| tangentry_maps::Format::of_file(&start, "").is_none())
+    start.is_ok_and(|start| tangentry_maps::Format::of_file(&start, &path.to_string_lossy()).is_none())
 }
 
 /// Whether `path` is an image that neither its name nor its import settings make a normal map.
-pub(crate) fn is_any_picture(path: &Path, context: &Context) -> bool {
+fn is_any_picture(path: &Path, context: &Context) -> bool {
     let is_imported_as_one = || {
         import_settings(&context.files, path)
             .iter()

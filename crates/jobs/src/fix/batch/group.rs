@@ -1,12 +1,11 @@
 //! Repairing the files that share maps. All are judged before any changes, and their results appear together.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use tangentry_check::{Code, Container, Edit, Negation, Report};
+use tangentry_check::{Code, Container, Edit, Report};
 use tangentry_formats::{Edits, Model, ReliefEdit, TangentEdit};
 use tangentry_io::{Context, Outputs};
 use tangentry_maps::{Image, decode};
@@ -16,7 +15,8 @@ use tangentry_tangents::Method;
 use super::destination::Destination;
 use super::judged::Judged;
 use super::users::{Role, User};
-use crate::check::subject::is_any_picture;
+use super::wishes::Wishes;
+use crate::check::subject::is_stray_file;
 use crate::fix::store::{self, Growth};
 use crate::fix::{FixJob, Fixed, Obstacle};
 use crate::writer::{Writer, write_files};
@@ -32,26 +32,10 @@ pub(super) struct Fixer<'a> {
     pub context: &'a Context,
 }
 
-/// What one user wants a map's file to hold.
-struct Wish<'a> {
-    user: &'a Path,
-    change: Change,
-}
-
-/// Equal for the edits that give a map the same pixels.
-#[derive(Clone, Copy, PartialEq)]
-enum Change {
-    None,
-    /// The commonest, which can be compared without making it.
-    Negation(Negation),
-    /// The hash of the new pixels.
-    Pixels(u64),
-}
-
 /// The maps of a group, by their keys.
 #[derive(Default)]
 struct Maps<'a> {
-    wishes: HashMap<PathBuf, Vec<Wish<'a>>>,
+    wishes: Wishes<'a>,
     /// What came of the first user's attempt to replace each.
     replaced: HashMap<PathBuf, Result<(), Obstacle>>,
     /// Those that got new import settings, although their pixels could not be replaced.
@@ -81,10 +65,12 @@ impl Fixer<'_> {
         // Most groups have one user, which is then opened once. Those of a larger one might not fit in memory together.
         let mut lone = None;
         for user in users {
-            match self
-                .judge(&user.path, user.role)
-                .and_then(|judged| self.note_wishes(user, judged, &mut maps))
-            {
+            let judged = self.judge(&user.path, user.role).and_then(|judged| {
+                let is_allowed = |edit: &Edit| self.check_allowed(user, &judged, edit).is_ok();
+                maps.wishes.note(user, &judged, self.destination, is_allowed)?;
+                Ok(judged)
+            });
+            match judged {
                 Ok(_) if user.role == Role::Bystander => {}
                 Ok(judged) => {
                     let mut before = judged.report.clone();
@@ -99,7 +85,7 @@ impl Fixer<'_> {
                     lone = (users.len() == 1).then_some(judged);
                 }
                 Err(error) => {
-                    maps.freeze(user);
+                    maps.wishes.freeze(user);
                     if user.role != Role::Bystander {
                         outcomes.push(self.unjudged(user, error));
                     }
@@ -125,7 +111,7 @@ impl Fixer<'_> {
         Judged::new(path, role, &self.job.check, self.context)
     }
 
-    /// The outcome of a user that could not be judged. As in a check, a picture that may be anything fails nothing.
+    /// The outcome of a user that could not be judged. As in a check, a stray file fails nothing.
     fn unjudged(&self, user: &User, error: Error) -> Outcome<Fixed> {
         let input = user.path.clone();
         if error.texture_kind().is_some() {
@@ -133,7 +119,7 @@ impl Fixer<'_> {
                 input,
                 reason: Skip::NotSingle,
             }
-        } else if user.role == Role::FoundInFolder && is_any_picture(&input, self.context) {
+        } else if user.role == Role::FoundInFolder && is_stray_file(&input, self.context) {
             Outcome::Skipped {
                 input,
                 reason: Skip::NotANormalMap,
@@ -141,40 +127,6 @@ impl Fixer<'_> {
         } else {
             Outcome::Failed { input, error }
         }
-    }
-
-    /// Notes what a user wants of each of its maps.
-    fn note_wishes<'a, 'b>(
-        &self,
-        user: &'a User,
-        judged: Judged<'b>,
-        maps: &mut Maps<'a>,
-    ) -> Result<Judged<'b>, Error> {
-        let mut wanted = HashMap::new();
-        for edit in judged.report.edits() {
-            if judged.changed_file(&edit).is_some() && self.check_allowed(user, &judged, &edit).is_ok() {
-                let change = match edit.negation() {
-                    Some(negation) => Change::Negation(negation),
-                    None => Change::Pixels(hash(&judged.repainted(&edit)?)),
-                };
-                wanted.extend(edit.materials().iter().map(|&material| (material, change)));
-            }
-        }
-        let scene = &judged.subject.scene;
-        let on_meshes: HashSet<_> = scene.objects.iter().flat_map(|object| object.materials()).collect();
-        for (index, material) in scene.materials.iter().enumerate() {
-            let Some(file) = material.relief.as_ref().and_then(|relief| relief.texture.image.path()) else {
-                continue;
-            };
-            if judged.is_loose() || material.unshown_use.is_some() || on_meshes.contains(&index) {
-                let change = wanted.get(&index).copied().unwrap_or(Change::None);
-                maps.wishes.entry(self.destination.key(file)).or_default().push(Wish {
-                    user: &user.path,
-                    change,
-                });
-            }
-        }
-        Ok(judged)
     }
 
     /// Refuses an edit for any reason that needs no other user's verdict.
@@ -329,7 +281,7 @@ impl Fixer<'_> {
         writer: &mut Writer,
     ) -> Result<Option<Image>, Obstacle> {
         let key = self.destination.key(file);
-        maps.check_unanimous(&key, &judged.subject.path)?;
+        maps.wishes.check_unanimous(&key, &judged.subject.path)?;
         if let Some(earlier) = maps.replaced.get(&key) {
             return earlier.clone().map(|()| None);
         }
@@ -446,31 +398,6 @@ impl Fixer<'_> {
     }
 }
 
-impl<'a> Maps<'a> {
-    /// Keeps the maps of a user that could not be judged as they are.
-    fn freeze(&mut self, user: &'a User) {
-        for map in &user.maps {
-            self.wishes.entry(map.clone()).or_default().push(Wish {
-                user: &user.path,
-                change: Change::None,
-            });
-        }
-    }
-
-    fn check_unanimous(&self, map: &Path, user: &Path) -> Result<(), Obstacle> {
-        let wishes = self.wishes.get(map).map_or(&[][..], Vec::as_slice);
-        let own = wishes
-            .iter()
-            .find(|wish| wish.user == user && wish.change != Change::None);
-        let own = own.map(|wish| wish.change);
-        match wishes.iter().find(|wish| Some(wish.change) != own) {
-            Some(other) if other.user == user => Err(Obstacle::MaterialsDisagree),
-            Some(other) => Err(Obstacle::UsersDisagree(other.user.into())),
-            None => Ok(()),
-        }
-    }
-}
-
 /// Adds the part of an edit that is made in the model's own file.
 fn add_model_edits(edits: &mut Edits, edit: &Edit, image: Option<Arc<ImageSource>>, judged: &Judged) {
     for &material in edit.materials() {
@@ -491,11 +418,4 @@ fn add_model_edits(edits: &mut Edits, edit: &Edit, image: Option<Arc<ImageSource
             .tangents
             .push((object, TangentEdit::Regenerate(Method::MikkTSpace)));
     }
-}
-
-fn hash(image: &Image) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write_usize(image.width);
-    hasher.write(image.bytes());
-    hasher.finish()
 }

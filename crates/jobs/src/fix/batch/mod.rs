@@ -1,12 +1,14 @@
 //! Fixing files and folders where they lie, or in a copy of their tree.
 //!
-//! `users` finds out who shares each map, `group` repairs the files that share some, and `destination` says where
-//! the results go. Every file keeps its name and format, so no link changes.
+//! `users` finds out who shares each map, `group` repairs the files that share some if their `wishes` agree, and
+//! `destination` says where the results go.
+//! Every file keeps its name and format, so no link changes.
 
 mod destination;
 mod group;
 mod judged;
 mod users;
+mod wishes;
 
 use std::path::{Path, PathBuf};
 
