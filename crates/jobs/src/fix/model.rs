@@ -8,7 +8,7 @@ use tangentry_check::{Container, Edit, Expectation, Subject};
 use tangentry_formats::{Edits, Format, Model, ReliefEdit, TangentEdit, check_output_format};
 use tangentry_io::identity;
 use tangentry_maps::profile::StoredTangents;
-use tangentry_maps::{Green, Target, is_grey, is_image_path};
+use tangentry_maps::{Green, Image, Target, is_grey, is_image_path};
 use tangentry_projects::apply_materials;
 use tangentry_scene::{ImageSource, Scene, SourceFormat};
 use tangentry_tangents::Method;
@@ -42,12 +42,12 @@ impl FileFix<'_> {
         let before = subject.check(self.options);
         let mut fixed = self.start(&before, writer)?;
         let repairs = before.edits();
-        let repaired = before.repaired(&subject.scene)?;
         if is_image_path(self.output) {
+            let repaired = before.repaired(&subject.scene)?;
             return self.only_map(&subject.scene, &repairs, repaired, fixed, writer);
         }
         let mut growth = Growth::default();
-        let edits = self.edits(model, &subject, &repairs, &repaired, &mut fixed, &mut growth)?;
+        let edits = self.edits(model, &subject, &repairs, &mut fixed, &mut growth)?;
         if edits.reliefs.is_empty() && edits.tangents.is_empty() && self.can_copy(model) {
             self.copy(&mut fixed, writer)?;
         } else if Format::of(self.input) == Format::of(self.output) && check_output_format(self.output).is_err() {
@@ -71,14 +71,13 @@ impl FileFix<'_> {
         Format::of(self.input) == Format::of(self.output) && links_hold && !self.job.read.changes_materials()
     }
 
-    /// The edits of the file that make the `repairs`, with each map as the output's format expects it. `repaired` is
-    /// the subject's scene after them.
+    /// The edits of the file that make the `repairs`, with each map as the output's format expects it. The maps are
+    /// repaired and encoded one by one, so that their pixels are never all in memory.
     fn edits(
         self,
         model: &Model,
         subject: &Subject,
         repairs: &[Edit],
-        repaired: &Scene,
         fixed: &mut JobReport<Fixed>,
         growth: &mut Growth,
     ) -> Result<Edits, Error> {
@@ -90,28 +89,29 @@ impl FileFix<'_> {
         let mut made = HashMap::new();
         // Import settings do not follow a map into a GLB, or into another folder.
         let keeps_links = container_of(self.output) != Container::Gltf || self.can_copy(model);
-        for (material, (old, new)) in subject.scene.materials.iter().zip(&repaired.materials).enumerate() {
-            let (Some(old), Some(new)) = (&old.relief, &new.relief) else {
-                continue;
-            };
-            let repair = repair_of.get(&material);
-            let source = &new.texture.image;
+        for (material, own) in subject.scene.materials.iter().enumerate() {
+            let Some(old) = &own.relief else { continue };
+            let repair = repair_of.get(&material).copied();
+            let repaint = repair.filter(|repair| repair.changes_pixels());
+            let source = &old.texture.image;
             let held = subject.expectation(old, self.options).green;
             let mut settings = subject.surroundings.import_settings(source);
-            if !keeps_links {
+            if !keeps_links || repaint.is_some() {
                 settings.clear();
             }
             let needed = Expectation::new(container_of(self.output), self.options.target, &settings, Green::Up).green;
-            let is_repaired = repair.is_some_and(|repair| repair.changes_pixels());
-            let image = match made.entry((Arc::as_ptr(source), held)) {
+            let image = match made.entry((Arc::as_ptr(source), repaint.map(std::ptr::from_ref), held)) {
                 Entry::Occupied(known) => Option::clone(known.get()),
-                Entry::Vacant(place) => place
-                    .insert(self.stored([&old.texture.image, source], is_repaired, [held, needed], fixed, growth)?)
-                    .clone(),
+                Entry::Vacant(place) => {
+                    let repaired = repaint.map(|it| it.repainted(source, &subject.scene)).transpose()?;
+                    place
+                        .insert(self.stored(source, repaired, [held, needed], fixed, growth)?)
+                        .clone()
+                }
             };
             let strength = repair
                 .filter(|repair| repair.makes_strength_positive())
-                .map(|_| new.strength);
+                .map(|_| old.strength.abs());
             if image.is_some() || strength.is_some() {
                 edits.reliefs.push(ReliefEdit {
                     material,
@@ -191,17 +191,17 @@ impl FileFix<'_> {
     /// The image to store for a map, named for the convention that it then holds, or `None` if the old one serves.
     fn stored(
         self,
-        [old, new]: [&ImageSource; 2],
-        is_repaired: bool,
+        old: &ImageSource,
+        repaired: Option<Image>,
         [held, needed]: [Green; 2],
         fixed: &mut JobReport<Fixed>,
         growth: &mut Growth,
     ) -> Result<Option<Arc<ImageSource>>, Error> {
-        let image = match (is_repaired || held != needed).then(|| new.image_once()) {
-            Some(Ok(image)) if held != needed && !is_grey(&image) => {
-                Arc::new(converted(Arc::unwrap_or_clone(image), &new.name, needed, fixed))
-            }
-            Some(image) if is_repaired => image?,
+        let is_repaired = repaired.is_some();
+        let to_convert = || old.image_once().ok().map(Arc::unwrap_or_clone);
+        let image = match repaired.or_else(|| (held != needed).then(to_convert)?) {
+            Some(image) if held != needed && !is_grey(&image) => converted(image, &old.name, needed, fixed),
+            Some(image) if is_repaired => image,
             _ => return Ok(None),
         };
         let stored = store::for_model(old, &image, self.allows_lossy, growth)?;
