@@ -1,4 +1,4 @@
-"""Checking: an image beside decoding it, a model beside rendering it, and the memory of a very large folder."""
+"""Checking: an image beside decoding it, a model beside rendering it, real projects, large folders and repairs."""
 
 import shutil
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ IMAGES = [
     "normal-maps/rosewood_veneer1_nor_gl_1k.png",
     "models/FlightHelmet/FlightHelmet_Materials_LeatherPartsMat_Normal.png",
 ]
+FLIPPED = "normal-maps/red_bricks_04_nor_gl_1k.jpg"
 ASSETS = ["models/Fbx/textures/checkerboard_normal.png", "models/ObjCube/cube-normal.png", "formats/cat_n.dds"]
 
 
@@ -48,8 +49,30 @@ def folders() -> Iterator[Row]:
         yield Row(f"Check a folder of {count:,} assets", result.seconds, notes=result.memory)
 
 
+def projects() -> Iterator[Row]:
+    """Check the corpus's projects, in which most maps have a fault."""
+    result = min(run([tangentry(), "check", CORPUS / "projects", "--json"], accepted=(1,)) for _ in range(3))
+    yield Row("Check the corpus's projects", result.seconds, notes=result.memory)
+
+
+def repairs() -> Iterator[Row]:
+    """Repair folders of 1K maps with green flipped. The memory must not grow with their number."""
+    flipped, folder, repaired = SCRATCH / "flipped_normal.png", SCRATCH / "flipped", SCRATCH / "repaired"
+    output([tangentry(), "map", "convert", CORPUS / FLIPPED, "--to", "directx", "-o", flipped, "--force", "--quiet"])
+    for count in (25, 100):
+        for old in (folder, repaired):
+            shutil.rmtree(old, ignore_errors=True)
+        folder.mkdir()
+        for index in range(count):
+            shutil.copy(flipped, folder / f"{index}_normal.png")
+        result = run([tangentry(), "fix", folder, "--target", "gltf", "-o", repaired, "--json"])
+        yield Row(f"Fix {count} flipped 1K maps", result.seconds, notes=result.memory)
+
+
 def rows() -> Iterator[Row]:
     """Yield every row."""
     yield from images()
     yield from model()
     yield from folders()
+    yield from projects()
+    yield from repairs()
