@@ -103,6 +103,10 @@ impl Finding {
             (Some(Obstacle::UnknownTurn), _) => Some(Question::Turn),
             _ => None,
         };
+        let message = match diagnosis.obstacle {
+            Some(Obstacle::UnknownChannel(_)) => wording::either_channel(&message),
+            _ => message,
+        };
         Self {
             question,
             code,

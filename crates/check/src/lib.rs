@@ -43,5 +43,7 @@ pub use problem::{EngineDifference, InversionEffect, Problem, TangentFit, Unexam
 pub use report::{MapVerdict, Report};
 pub use rules::object_space_axes;
 pub use statistics::{EvidenceSource, SourceVotes, Statistics};
-pub use subject::{Authority, BrokenLink, Container, Expectation, ImportSettings, Role, Subject, Surroundings};
+pub use subject::{
+    Authority, BrokenLink, Companion, Container, Expectation, ImportSettings, Role, Subject, Surroundings,
+};
 pub use wording::{convention, counted};

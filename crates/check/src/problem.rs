@@ -215,6 +215,8 @@ pub(crate) enum Obstacle {
     UsedAsColor,
     /// Some of the relief has the expected convention already.
     PartlyRight,
+    /// A project's material gives the map a negative strength, under which a flip would leave it inside out.
+    Negated,
     /// The repaired map was not judged better.
     Unproved,
     /// The repair would make the model worse in this engine.
@@ -228,6 +230,8 @@ pub(crate) enum Doubt {
     Acquitted(EvidenceSource),
     /// It is a rare one or only weakly shown, and no second source agrees.
     Unseconded,
+    /// Only the corners of the relief show it, and a finer or fainter layer may hold those.
+    CornersAlone,
 }
 
 impl Problem {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tangentry_maps::names::{Companion, says_normal_map};
+use tangentry_maps::names::says_normal_map;
 use tangentry_maps::profile::TexelZ;
 use tangentry_maps::{Green, Image, Packing, Target};
 use tangentry_scene::{ImageSource, Material, Relief, Scene, Texture};
@@ -72,13 +72,13 @@ pub trait Surroundings: Send + Sync {
         false
     }
 
-    /// The grey height or occlusion map of the same material.
-    fn companion(&self, _image: &ImageSource, _companion: Companion) -> Option<Arc<Image>> {
-        None
+    /// Whether a material of its project gives it a negative strength.
+    fn is_negated_by_material(&self, _image: &ImageSource) -> bool {
+        false
     }
 
-    /// The colour texture that is named like it.
-    fn color_texture(&self, _image: &ImageSource) -> Option<Arc<Image>> {
+    /// Another texture of the same material, which is named like it or which a project's material puts with it.
+    fn companion(&self, _image: &ImageSource, _companion: Companion) -> Option<Arc<Image>> {
         None
     }
 
@@ -86,6 +86,17 @@ pub trait Surroundings: Send + Sync {
     fn has_twin(&self, _image: &ImageSource) -> bool {
         false
     }
+}
+
+/// A texture of the same material as a normal map, in which cavities are dark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Companion {
+    /// Grey heights. Some such files hold depths, in which cavities are bright.
+    Height,
+    /// Grey ambient occlusion.
+    Occlusion,
+    /// The base colour, which follows the relief loosely.
+    Color,
 }
 
 /// The surroundings of what is in memory.

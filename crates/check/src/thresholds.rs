@@ -20,6 +20,8 @@ pub const VISIBLE_PEAK_ANGLE: f32 = 10.0;
 pub const VISIBLE_DETAIL_ANGLE: f32 = 15.0;
 /// The relief of the lesser convention in a mixed map from which that is an error. A flip doubles it.
 pub const VISIBLE_MIXED_ANGLE: f32 = 2.5;
+/// That from which a patch of it is a warning. The borders and streaks of right atlases stay below it.
+pub const NOTABLE_PATCH_ANGLE: f32 = 1.0;
 /// The mean tilt below which a part of a map is as good as flat.
 pub const VISIBLE_TILT: f32 = 1.5;
 /// The least fraction of the surface that is reported. Below it lie the slivers that fold over in most layouts.
@@ -143,8 +145,9 @@ pub const HEIGHT_WEIGHT: f32 = 1.8;
 pub const OCCLUSION_WEIGHT: f32 = 6.0;
 /// A colour texture that is clear at all must be able to stop a repair.
 pub const COLOR_WEIGHT: f32 = 1.8;
-/// The most that it counts. Mortar may be lighter than its bricks, so alone it leaves green the likelier.
-pub const MAX_ODDS_FROM_COLOR: f32 = 2.5;
+/// The most that it counts. Of five real sets of textures in which it opposed green, four had red flipped and one light
+/// mortar. So it can make red the likelier, and never settles that.
+pub const MAX_ODDS_FROM_COLOR: f32 = 4.0;
 /// The most that heights count. They may be depths, so alone they leave green the likelier.
 pub const MAX_ODDS_FROM_HEIGHTS: f32 = 2.5;
 /// The most that occlusion counts. Alone it can make red the likelier, but not show it.
@@ -219,8 +222,10 @@ pub const MIN_EDGE_POINTS: usize = 12;
 pub const BORDER_STEP_ANGLE: f32 = 10.0;
 /// The fraction of such borders that must have no padding.
 pub const UNPADDED_FRACTION: f32 = 0.5;
-/// The fraction of all borders from which the lines are more than a note.
+/// The fraction of all borders from which the lines can be more than a note.
 pub const PLAINLY_UNPADDED_FRACTION: f32 = 0.3;
+/// The longer side of the mip in which the lines are measured: that of a prop at a few paces.
+pub const DISTANT_MIP_SIDE: usize = 256;
 
 // Engines. Real models set these: a warning must be worth a change to the file.
 

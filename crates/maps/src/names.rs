@@ -1,7 +1,6 @@
-//! What a file's name says about its convention and its companions. It is a hint: the pixels outrank it.
+//! What a file's name says about its role and its convention. It is a hint: the pixels outrank it.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use crate::Green;
 
@@ -36,23 +35,8 @@ const NORMAL_WORDS: [&str; 15] = [
 /// Words that put a normal map in object space.
 const OBJECT_SPACE_WORDS: [&str; 5] = ["objectspace", "worldspace", "modelspace", "os", "ws"];
 
-/// A grey map of the same material as a normal map, in which cavities are dark.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Companion {
-    /// Heights. Some such files hold depths, in which cavities are bright.
-    Height,
-    /// Ambient occlusion.
-    Occlusion,
-}
-
-impl Companion {
-    fn words(self) -> &'static [&'static str] {
-        match self {
-            Self::Height => &["Height", "Displacement", "Disp", "H"],
-            Self::Occlusion => &["AmbientOcclusion", "Occlusion", "AO"],
-        }
-    }
-}
+/// Words that end in "normal" and name no normal map.
+const OTHER_NORMAL_PREFIXES: [&str; 4] = ["ab", "para", "sub", "super"];
 
 /// The convention that a file name states, as in `_NormalGL`, `_nor_dx` or `_Normal_OpenGL`. Folders do not count.
 pub fn green_of(name: &str) -> Option<Green> {
@@ -95,41 +79,6 @@ pub fn says_object_space(name: &str) -> bool {
     name[word].eq_ignore_ascii_case("msn") || beside.any(is_marked)
 }
 
-/// The paths that a companion would have beside a normal map, the likeliest first:
-/// `wall_disp_1k.png` for `wall_nor_gl_1k.jpg`. None of them need exist.
-pub fn companions_of(path: &Path, companion: Companion) -> impl Iterator<Item = PathBuf> {
-    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-    let stems = normal_word(stem).into_iter().flat_map(move |Range { start, end }| {
-        let convention = mentions(stem)
-            .into_iter()
-            .map(|(range, ..)| range)
-            .find(|it| (end..=end + 1).contains(&it.start));
-        let rest = &stem[convention.map_or(end, |range| range.end)..];
-        // `NormalMap` goes with `HeightMap` as well as with `Height`.
-        let suffix = stem[start..end]
-            .to_ascii_lowercase()
-            .ends_with("map")
-            .then(|| &stem[end - "map".len()..end]);
-        let words = companion
-            .words()
-            .iter()
-            .flat_map(|word| [word.to_string(), word.to_lowercase(), word.to_uppercase()]);
-        words.flat_map(move |word| {
-            let suffixes = suffix.into_iter().chain([""]);
-            suffixes.map(move |suffix| format!("{}{word}{suffix}{rest}", &stem[..start]))
-        })
-    });
-    let extensions = path
-        .extension()
-        .into_iter()
-        .chain(["png", "jpg", "exr", "tif", "tga"].map(AsRef::as_ref));
-    stems.flat_map(move |stem| {
-        extensions
-            .clone()
-            .map(move |extension| path.with_file_name(&stem).with_added_extension(extension))
-    })
-}
-
 /// The last word for a normal map in a file name. A lone `n` counts only as a suffix, which a number or a size may
 /// follow: it is also north, negative and a letter of a font.
 fn normal_word(name: &str) -> Option<Range<usize>> {
@@ -146,10 +95,22 @@ fn normal_word(name: &str) -> Option<Range<usize>> {
                 .split(['_', '-', ' '])
                 .all(|part| is_number(part) || is_convention(part))
     };
+    // The long words are plain even where they are run together with another, as in `tilenormal1`.
+    let ends_word = |start: usize, word: &str| {
+        let before = &name.as_bytes()[..start];
+        let follows = |prefix: &&str| {
+            let from = start.saturating_sub(prefix.len());
+            before[from..].eq_ignore_ascii_case(prefix.as_bytes())
+        };
+        word.starts_with("normal")
+            && name.get(start..).is_some_and(|rest| is_word_at(rest, 0, word))
+            && !OTHER_NORMAL_PREFIXES.iter().any(follows)
+    };
     let word_at = |start| {
         NORMAL_WORDS
             .iter()
-            .filter(|&&word| is_word_at(name, start, word) && (word != "n" || is_suffix(start)))
+            .filter(|&&word| is_word_at(name, start, word) || ends_word(start, word))
+            .filter(|&&word| word != "n" || is_suffix(start))
             .map(|word| word.len())
             .max()
     };
@@ -220,23 +181,6 @@ mod tests {
     }
 
     #[test]
-    fn companions_differ_in_the_word_for_their_role_alone() {
-        for (normal, companion) in [
-            ("a/Bricks102_1K-JPG_NormalDX.jpg", "a/Bricks102_1K-JPG_Displacement.jpg"),
-            ("red_bricks_nor_gl_1k.jpg", "red_bricks_disp_1k.png"),
-            ("Crate.001_Normal_OpenGL.TGA", "Crate.001_AO.TGA"),
-            ("T_WALL_N.png", "T_WALL_H.png"),
-            ("NormalMap.png", "DisplacementMap.png"),
-        ] {
-            let mut paths = [Companion::Height, Companion::Occlusion]
-                .into_iter()
-                .flat_map(|kind| companions_of(normal.as_ref(), kind));
-            assert!(paths.any(|path| path == Path::new(companion)), "{normal}");
-        }
-        assert_eq!(companions_of("normal/stone.png".as_ref(), Companion::Height).count(), 0);
-    }
-
-    #[test]
     fn a_lone_n_counts_only_as_a_suffix() {
         for name in [
             "wall_n.png",
@@ -292,12 +236,12 @@ mod tests {
             assert_eq!(green_of(name), None, "{name}");
         }
         assert!(
-            ["WallNormal.png", "wall_n.png", "wall-nrm2.tga"]
+            ["WallNormal.png", "wall_n.png", "wall-nrm2.tga", "tilenormal1.png"]
                 .into_iter()
                 .all(says_normal_map)
         );
         assert!(
-            !["north_albedo.png", "normal/stone.png", "abnormal.png"]
+            !["north_albedo.png", "normal/stone.png", "abnormal.png", "Paranormal.png"]
                 .into_iter()
                 .any(says_normal_map)
         );

@@ -13,8 +13,10 @@ mod model;
 mod project;
 mod swizzle;
 mod texture;
+mod texture_set;
 mod unity;
 
 pub use model::{apply_green_flips, apply_materials, apply_project};
 pub use project::{Engine, Project};
 pub use texture::{TextureImport, TextureType};
+pub use texture_set::TextureSet;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use tangentry_io::{Context, Files, folder_of};
 use tangentry_maps::Target;
 
-use crate::unity;
+use crate::{TextureSet, godot, unity};
 
 /// An engine whose projects are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +96,14 @@ impl Project {
     /// Whether its materials are known, and none takes `image` for a tangent-space map.
     pub fn never_uses_as_normal_map(&self, image: &Path, context: &Context) -> bool {
         self.engine == Engine::Unity && !unity::is_normal_map(self, image, context)
+    }
+
+    /// What each material that has `image` as its normal map puts with it, whether or not a model is drawn with that.
+    pub fn texture_sets(&self, image: &Path, context: &Context) -> Vec<TextureSet> {
+        match self.engine {
+            Engine::Unity => unity::texture_sets(self, image, context),
+            Engine::Godot => godot::texture_sets(self, image, context),
+        }
     }
 
     /// One of its files, or nothing of one that cannot be read or that a symbolic link leads out to.

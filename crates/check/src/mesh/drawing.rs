@@ -39,6 +39,17 @@ pub(crate) struct SurfacePoint {
     pub texel: Vec3,
 }
 
+impl SurfacePoint {
+    pub fn new(mapped: &MappedMesh, triangle: usize, weights: Vec3, texel: Vec3) -> Self {
+        Self {
+            mesh: mapped.index,
+            triangle,
+            weights,
+            texel,
+        }
+    }
+}
+
 impl<'a> Drawing<'a> {
     /// `strength` gives the one that a mesh is drawn with.
     pub fn new(meshes: &'a [MappedMesh], profile: Profile, strength: impl Fn(&MappedMesh) -> f32) -> Self {

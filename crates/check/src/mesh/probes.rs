@@ -25,12 +25,7 @@ pub(crate) struct Probe<'a> {
 
 impl Probe<'_> {
     pub fn with_texel(&self, texel: Vec3) -> SurfacePoint {
-        SurfacePoint {
-            mesh: self.mapped.index,
-            triangle: self.triangle,
-            weights: self.weights,
-            texel,
-        }
+        SurfacePoint::new(self.mapped, self.triangle, self.weights, texel)
     }
 
     /// The index of the texel that lies `offset` texels right of and above the probe.

@@ -3,7 +3,6 @@
 use glam::{Vec2, Vec3};
 use tangentry_scene::Cut;
 
-use super::drawing::SurfacePoint;
 use super::mapped::{Frames, MappedMesh};
 use super::sampling::{Spacing, degrees};
 use crate::thresholds::{BEVEL_GAP_FRACTION, CLOSED_SEAM, HARD_EDGE};
@@ -20,7 +19,8 @@ pub(crate) struct Side<'a> {
     pub mapped: &'a MappedMesh,
     pub triangle: usize,
     pub frames: Frames,
-    weights: Vec3,
+    /// Those of the triangle's corners.
+    pub weights: Vec3,
     point: Vec2,
     inward: Vec2,
     /// The edge's direction on the mesh.
@@ -49,15 +49,6 @@ impl<'a> Side<'a> {
             inward,
             edge,
         })
-    }
-
-    pub fn with_texel(&self, texel: Vec3) -> SurfacePoint {
-        SurfacePoint {
-            mesh: self.mapped.index,
-            triangle: self.triangle,
-            weights: self.weights,
-            texel,
-        }
     }
 
     /// The index of the texel `depth` texels inside the triangle; outside it, if that is negative.

@@ -28,14 +28,24 @@ impl Texels<'_> {
 
     /// The stored vector at an index, row by row. It is not normalised.
     pub fn vector(self, index: usize) -> Vec3 {
-        self.packing
-            .vector(self.image.pixel(index % self.image.width, index / self.image.width))
-            .into()
+        self.vector_at(index % self.image.width, index / self.image.width)
+    }
+
+    /// The same at a column and a row.
+    pub fn vector_at(self, x: usize, y: usize) -> Vec3 {
+        self.packing.vector(self.image.pixel(x, y)).into()
     }
 }
 
 /// The index, row by row, of the texel that holds a point given in texels from the top left.
 pub(super) fn index_at(point: Vec2, size: [usize; 2], wrap: [Wrap; 2]) -> usize {
-    let [x, y] = [0, 1].map(|axis| Edge::from(wrap[axis]).index(point[axis].floor() as isize, size[axis]));
+    let [x, y] = [0, 1].map(|axis| {
+        // Nearly every point is within the picture, where `floor` and the wrap would only cost two calls.
+        if (0.0..size[axis] as f32).contains(&point[axis]) {
+            (point[axis] as usize).min(size[axis] - 1)
+        } else {
+            Edge::from(wrap[axis]).index(point[axis].floor() as isize, size[axis])
+        }
+    });
     y * size[0] + x
 }

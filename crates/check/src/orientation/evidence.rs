@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use tangentry_maps::evidence::{Reading, Tally, curl_by_label};
-use tangentry_maps::names::Companion;
 use tangentry_maps::{Image, Packing};
 use tangentry_scene::{Channel, Material, Texture, Wrap};
 
@@ -15,6 +14,7 @@ use crate::collect::{group_by, mean};
 use crate::mesh::{Layout, PredictedSlope, Probe, SeamPoint, Shade, Texels, Votes};
 use crate::mesh::{facet_predictions, scattered_points, seam_points, shade_predictions};
 use crate::statistics::{EvidenceSource, SourceVotes};
+use crate::subject::Companion;
 use crate::thresholds::*;
 
 /// One source's votes for a hypothesis.
@@ -280,13 +280,8 @@ impl<'a> Evidence<'a> {
 
     /// From the materials' colour textures, or else from the one beside the map's file.
     fn color_predictions(&self) -> Predictions {
-        let beside = || {
-            let surroundings = &self.case.subject.surroundings;
-            let pixels = surroundings.color_texture(&self.case.map.relief.texture.image);
-            self.picture_predictions(pixels.as_deref(), Shade::Luma)
-        };
         self.material_predictions(|material| Some((material.color_texture.as_ref()?, Shade::Luma)))
-            .unwrap_or_else(beside)
+            .unwrap_or_else(|| self.companion_predictions(Companion::Color))
     }
 
     /// From the texture in one `slot` of the materials, if any has one that is placed like the map.
@@ -318,7 +313,7 @@ impl<'a> Evidence<'a> {
     fn companion_predictions(&self, companion: Companion) -> Predictions {
         let surroundings = &self.case.subject.surroundings;
         let pixels = surroundings.companion(&self.case.map.relief.texture.image, companion);
-        self.picture_predictions(pixels.as_deref(), Channel::Red.into())
+        self.picture_predictions(pixels.as_deref(), Shade::Luma)
     }
 
     /// From an image that covers the same picture as the map.

@@ -25,8 +25,8 @@ pub(crate) enum Sign {
     Stated,
     /// The odds alone.
     Assumed,
-    /// It is the likelier, but this source and the odds disagree.
-    Contested(EvidenceSource),
+    /// This source and the odds disagree, and leave it the likelier by far, or else only just.
+    Contested { source: EvidenceSource, is_likely: bool },
     /// Nothing: both are as likely.
     Open,
 }
@@ -39,6 +39,12 @@ impl Sign {
 }
 
 impl Judgement {
+    /// Which way green points, if that is at least likely.
+    pub fn likely_green(&self) -> Option<Green> {
+        let is_open = matches!(self.sign, Sign::Open | Sign::Contested { is_likely: false, .. });
+        self.green().filter(|_| !is_open)
+    }
+
     /// Which way green points, unless the axes are exchanged.
     pub fn green(&self) -> Option<Green> {
         (!self.axes.swap).then_some(if self.axes.flip[1] { Green::Down } else { Green::Up })

@@ -39,7 +39,13 @@ pub(super) fn of_regions(evidence: &Evidence, regions: &[usize], curl: &Curl) ->
     match curl.reading {
         Some(reading) => Some(by_curl(reading, false)),
         None if curl.mixture.is_some() && !evidence.is_bent => None,
-        None => by_mesh(evidence, regions).or_else(|| curl.axes_swapped.then(|| by_curl(Reading::Turned, true))),
+        None if curl.axes_swapped => by_mesh(evidence, regions).or_else(|| Some(by_curl(Reading::Turned, true))),
+        None => by_mesh(evidence, regions).or_else(|| {
+            // Corners are too little to change tangents or a strength by.
+            let is_plain = evidence.rendered[regions[0]] == Axes::of_green(evidence.case.expectation.green);
+            let green = curl.green().filter(|_| is_plain)?;
+            Some(by_curl(Axes::of_green(green).reading(), false))
+        }),
     }
 }
 
@@ -65,8 +71,12 @@ fn doubt(evidence: &Evidence, regions: &[usize], reading: Reading, curl: &Curl) 
     if let Some(source) = [Seams, Facets].into_iter().find(acquits) {
         return Some(Doubt::Acquitted(source));
     }
-    let is_convincing = curl.fit >= CONVINCING_FIT || (is_flip && curl.z_score >= CONVINCING_Z_SCORE);
-    (!is_convincing && !is_seconded(evidence, regions, reading)).then_some(Doubt::Unseconded)
+    let doubt = match curl.reading {
+        None if is_flip => Doubt::CornersAlone,
+        _ if curl.fit >= CONVINCING_FIT || (is_flip && curl.z_score >= CONVINCING_Z_SCORE) => return None,
+        _ => Doubt::Unseconded,
+    };
+    (!is_seconded(evidence, regions, reading)).then_some(doubt)
 }
 
 /// Whether seams or facets clearly prefer a `reading` to how the regions are rendered.

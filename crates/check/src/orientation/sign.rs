@@ -80,6 +80,8 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
     let prior = Prior::of(case, shown.reading, evidence.rendered[regions[0]]);
     let is_green_or_red = prior.axes == expected * Axes::FLIP_GREEN;
     let is_accused = prior.axes != expected;
+    // A repair of what is rendered so already leaves its look as it is.
+    let changes_look = prior.axes != evidence.rendered[regions[0]];
     let ballot = |source| evidence.compare(source, regions, prior.axes, -prior.axes);
 
     let mut ballots = vec![ballot(EvidenceSource::Seams), ballot(EvidenceSource::Facets)];
@@ -89,8 +91,6 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
     if is_in_question && prior.odds + sum(&ballots) < ODDS_TO_REPAIR + MAX_ODDS_FROM_OCCLUSION {
         let heights = ballot(EvidenceSource::Heights);
         ballots.extend([ballot(EvidenceSource::Occlusion), heights]);
-        // A repair of what is rendered so already leaves its look as it is.
-        let changes_look = prior.axes != evidence.rendered[regions[0]];
         // Heights are often made from the colours, so the two are one source.
         if is_green_or_red && changes_look && odds_from(heights) == 0.0 {
             ballots.push(ballot(EvidenceSource::Color));
@@ -121,7 +121,10 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
                 Sign::Open
             },
         ),
-        Some(source) if least_odds < ODDS_TO_REPAIR && is_accused => (odds <= -ODDS_TO_NAME, Sign::Contested(source)),
+        Some(source) if least_odds < ODDS_TO_REPAIR && is_accused => {
+            let is_likely = odds.abs() >= ODDS_TO_NAME;
+            (odds <= -ODDS_TO_NAME, Sign::Contested { source, is_likely })
+        }
         None if odds < ODDS_TO_NAME && is_accused => (false, Sign::Open),
         _ => (false, if own_odds > 0.0 { Sign::Shown } else { Sign::Assumed }),
     };

@@ -94,7 +94,7 @@ impl Orientation {
         // A source that disputes the whole map would accuse its islands one by one.
         let is_disputed = orientation
             .main()
-            .is_some_and(|main| matches!(main.sign, Sign::Contested(_)));
+            .is_some_and(|main| matches!(main.sign, Sign::Contested { .. }));
         if orientation.doubt.is_some() || is_disputed {
             return orientation;
         }

@@ -12,9 +12,9 @@ use crate::diagnosis::Diagnosis;
 use crate::mesh::MappedMesh;
 use crate::options::Flipped;
 use crate::orientation::{Judgement, Sign, UvTurn};
-use crate::problem::{Assumption, Obstacle, Problem};
+use crate::problem::{Assumption, Doubt, Obstacle, Problem};
 use crate::subject::Authority;
-use crate::thresholds::{MIN_SURFACE_FRACTION, RESTORED_ANGLE, VETO_Z_SCORE};
+use crate::thresholds::{CONVINCING_Z_SCORE, MIN_SURFACE_FRACTION, RESTORED_ANGLE, VETO_Z_SCORE};
 
 pub(super) fn diagnose(case: &Case, plan: &Plan) -> Vec<Diagnosis> {
     let (outliers, mains): (Vec<_>, Vec<_>) = plan.orientation.judgements.iter().partition(|it| it.is_outlier);
@@ -74,7 +74,14 @@ fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
                 assumption: None,
                 ..diagnosis.blocked_by(Obstacle::Doubt(doubt))
             };
-            diagnosis.severity = Severity::Note;
+            let is_convincing = judgement.statistics.curl_z_score >= Some(CONVINCING_Z_SCORE);
+            let is_worth_a_look =
+                doubt == Doubt::CornersAlone && is_convincing && diagnosis.severity == Severity::Error;
+            diagnosis.severity = if is_worth_a_look && !is_free && !case.subject.is_unused_twin(case.map.relief) {
+                Severity::Warning
+            } else {
+                Severity::Note
+            };
         } else if is_free {
             diagnosis.severity = Severity::Note;
         } else if case.expectation.by == Some(Authority::OutputName) {
@@ -85,6 +92,15 @@ fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
                 severity: Severity::Note,
                 ..diagnosis.blocked_by(Obstacle::HasTwin)
             };
+        }
+        let would_repair = diagnosis.severity > Severity::Note && !diagnosis.edit.is_empty();
+        let is_negated = || {
+            case.subject
+                .surroundings
+                .is_negated_by_material(&case.map.relief.texture.image)
+        };
+        if would_repair && case.is_loose() && judgement.sign != Sign::Stated && is_negated() {
+            diagnosis.block(Obstacle::Negated);
         }
         match plan.orientation.uv_turn.filter(|turn| turn.error >= RESTORED_ANGLE) {
             None => diagnosis,

@@ -3,21 +3,24 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::plan::Plan;
 use crate::case::Case;
 use crate::code::Severity;
 use crate::diagnosis::Diagnosis;
 use crate::edit::Step;
-use crate::mesh::{MappedMesh, SeamPoint, Side, degrees, edge_sides, seam_points};
+use crate::mesh::{MappedMesh, Probe, SeamPoint, Side, degrees, edge_sides, seam_points};
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::statistics::Statistics;
 use crate::thresholds::*;
+use crate::visibility::Visibility;
 
 /// The distances in texels outside an island at which its padding is read: what the first two mips reach.
 const OUTSIDE: [f32; 2] = [1.5, 2.5];
+/// The least side, in texels, of a texel of the mip in which bleeding is measured.
+const MIN_MIP_TEXEL: usize = 4;
 /// The texels of padding that are laid over a background of normals, which may be another model's flat faces.
 const PADDING: usize = 4;
 
@@ -72,7 +75,9 @@ fn padding(case: &Case) -> Option<Diagnosis> {
     sides.retain(|side| is_background(outside(side)[1]));
     (sides.len() >= MIN_EDGE_POINTS && sides.len() as f32 >= UNPADDED_FRACTION * differing as f32).then(|| {
         let fraction = sides.len() as f32 / exposed as f32;
-        let severity = if fraction >= PLAINLY_UNPADDED_FRACTION {
+        let visibility = bleeding(case, |index| layout.regions[index] == 0 && is_background(index));
+        // It shows only from afar, so what would be an error anywhere else is a warning.
+        let severity = if fraction >= PLAINLY_UNPADDED_FRACTION && visibility.severity() == Severity::Error {
             Severity::Warning
         } else {
             Severity::Note
@@ -80,10 +85,31 @@ fn padding(case: &Case) -> Option<Diagnosis> {
         Diagnosis::new(Problem::ThinPadding, severity, place_of(case, sides.iter()))
             .with_statistics(Statistics {
                 fraction: Some(fraction),
+                mean_angle: Some(visibility.mean),
+                peak_angle: Some(visibility.peak),
                 ..Statistics::default()
             })
             .repaired_by(case.edit([pad(case, &layout.regions, background)]))
     })
+}
+
+/// How far the texels that are `background` move the normals of a distant mip, in which they blend with their neighbours.
+fn bleeding(case: &Case, is_background: impl Fn(usize) -> bool) -> Visibility {
+    /// In texels of the mip. Together they weigh like a bilinear sample of it.
+    const TAPS: [f32; 4] = [-0.6, -0.17, 0.17, 0.6];
+    let [width, height] = case.texels.size();
+    let mip_texel = (width.max(height) / DISTANT_MIP_SIDE).max(MIN_MIP_TEXEL) as f32;
+    let angle = |probe: &Probe| {
+        let mut own = Vec3::ZERO;
+        let mut bled = Vec3::ZERO;
+        for offset in TAPS.into_iter().flat_map(|x| TAPS.map(|y| Vec2::new(x, y))) {
+            let index = probe.texel_index(offset * mip_texel);
+            let sum = if is_background(index) { &mut bled } else { &mut own };
+            *sum += case.texels.vector(index);
+        }
+        degrees(own, own + bled)
+    };
+    Visibility::of(case.probes.iter().map(angle).collect())
 }
 
 /// Pads over the background alone: unused texels that hold other normals may be another model's.

@@ -7,7 +7,7 @@ use crate::code::Severity;
 use crate::diagnosis::Diagnosis;
 use crate::mesh::MappedMesh;
 use crate::problem::{InversionEffect, Problem};
-use crate::thresholds::MIN_SURFACE_FRACTION;
+use crate::thresholds::{MIN_SURFACE_FRACTION, VISIBLE_MEAN_ANGLE};
 
 pub(super) fn diagnose(case: &Case, plan: &Plan) -> Vec<Diagnosis> {
     if case
@@ -55,14 +55,18 @@ fn with_effect(case: &Case, plan: &Plan, effect: InversionEffect) -> Option<Diag
     let fault = plan
         .fault(probe.mapped, probe.triangle)
         .filter(|_| effect == InversionEffect::Harms);
-    let severity = if fault.is_some() {
-        Severity::Error
-    } else {
-        Severity::Warning
-    };
+    let harms = fault.is_some();
     // Tangents that do no harm now would flip an axis in an engine that treats them otherwise.
     let fault = fault.unwrap_or(Axes::FLIP_GREEN);
-    let diagnosis = Diagnosis::new(problem, severity, place).seen(plan.visibility(fault, chosen));
+    let visibility = plan.visibility(fault, chosen);
+    let severity = if harms {
+        Severity::Error
+    } else if visibility.mean >= VISIBLE_MEAN_ANGLE {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
+    let diagnosis = Diagnosis::new(problem, severity, place).seen(visibility);
     Some(match judgement {
         Some(judgement) => Diagnosis {
             assumption: None,

@@ -8,7 +8,7 @@ use super::{axes, edges, engines, import, inverted, mixture, naming, object_spac
 use crate::case::Case;
 use crate::diagnosis::Diagnosis;
 use crate::orientation::{Judgement, Orientation, Sign};
-use crate::problem::{Obstacle, Unexamined};
+use crate::problem::{Doubt, Obstacle, Unexamined};
 use crate::report::MapVerdict;
 use crate::thresholds::CENTRED_MEAN;
 use crate::uses::Slot;
@@ -70,19 +70,20 @@ fn judge_tangent_space(case: &Case, siblings: f32, outcome: &mut Outcome) {
     let orientation = Orientation::of(case, &curl, siblings);
     let plan = Plan::new(case, &orientation);
     let main = orientation.main().filter(|_| orientation.doubt.is_none());
-    let verdict = MapVerdict::new(
-        case.name(),
-        main.filter(|main| main.sign.is_settled()).and_then(Judgement::green),
-    );
+    let is_likely = |_: &_| orientation.doubt.is_none_or(|doubt| doubt == Doubt::CornersAlone);
+    let likely = orientation.main().filter(is_likely);
+    let verdict = MapVerdict::new(case.name(), likely.and_then(Judgement::likely_green));
 
     let diagnoses = &mut outcome.diagnoses;
     diagnoses.extend(import::diagnose(case));
     diagnoses.extend(storage::diagnose(case));
     diagnoses.extend(axes::diagnose(case, &plan));
     diagnoses.extend(orientation.mixture.map(|mixture| mixture::diagnose(case, mixture)));
-    diagnoses.extend(naming::diagnose(case, &verdict, &plan));
-    diagnoses.extend(inverted::diagnose(case, &plan));
-    diagnoses.extend(tangents::diagnose(case, &plan));
+    let sure = main.filter(|main| main.sign.is_settled() && curl.corners.is_none());
+    diagnoses.extend(naming::diagnose(case, sure.and_then(Judgement::green), &plan));
+    let inversions = inverted::diagnose(case, &plan);
+    let of_tangents = tangents::diagnose(case, &plan, &inversions);
+    diagnoses.extend(inversions.into_iter().chain(of_tangents));
     diagnoses.extend(uvs::collapsed(case));
     diagnoses.extend(edges::diagnose(case, &plan));
     engines::diagnose(case, &plan, diagnoses);

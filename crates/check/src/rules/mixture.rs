@@ -9,7 +9,7 @@ use crate::diagnosis::Diagnosis;
 use crate::mesh::MappedMesh;
 use crate::problem::Problem;
 use crate::statistics::Statistics;
-use crate::thresholds::{VISIBLE_MIXED_ANGLE, VISIBLE_TILT};
+use crate::thresholds::{NOTABLE_PATCH_ANGLE, VISIBLE_MIXED_ANGLE, VISIBLE_TILT};
 
 /// No repair is offered: nothing shows exactly which texels, or how much of each, came from the other convention.
 pub(super) fn diagnose(case: &Case, mixture: Mixture) -> Diagnosis {
@@ -37,7 +37,14 @@ pub(super) fn diagnose(case: &Case, mixture: Mixture) -> Diagnosis {
         }
     }
     let angle = mixture.angle * case.map.strength();
-    let severity = if mixture.is_thin && angle < VISIBLE_TILT {
+    let notable_angle = if mixture.is_thin {
+        VISIBLE_TILT
+    } else if mixture.zones.is_some() && !is_everywhere {
+        NOTABLE_PATCH_ANGLE
+    } else {
+        0.0
+    };
+    let severity = if angle < notable_angle {
         Severity::Note
     } else if mixture.is_thin || angle < VISIBLE_MIXED_ANGLE {
         Severity::Warning

@@ -1,5 +1,6 @@
 //! A name that states the other convention.
 
+use tangentry_maps::Green;
 use tangentry_maps::names::{green_of, with_green};
 
 use super::plan::Plan;
@@ -9,11 +10,11 @@ use crate::code::{Certainty, Severity};
 use crate::diagnosis::Diagnosis;
 use crate::edit::{Edit, Step, Swizzle};
 use crate::problem::Problem;
-use crate::report::MapVerdict;
 
-pub(super) fn diagnose(case: &Case, verdict: &MapVerdict, plan: &Plan) -> Option<Diagnosis> {
+/// `held` is the convention of the pixels, if that is sure enough to change a file by.
+pub(super) fn diagnose(case: &Case, held: Option<Green>, plan: &Plan) -> Option<Diagnosis> {
     let named = green_of(case.name())?;
-    let held = verdict.green.filter(|&held| held != named)?;
+    let held = held.filter(|&held| held != named)?;
     let (edit, better_name) = match &case.expectation.by {
         None => (case.edit([Step::Swizzle(Swizzle::Whole(Axes::FLIP_GREEN))]), None),
         Some(_) if named == case.expectation.green => (plan.edit.clone(), None),

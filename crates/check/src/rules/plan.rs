@@ -117,14 +117,14 @@ impl<'a> Plan<'a> {
         diagnosis.certainty = match judgement.sign {
             Sign::Shown | Sign::Stated => Certainty::Shown,
             Sign::Assumed | Sign::Open => Certainty::Likely,
-            Sign::Contested(_) => Certainty::Disputed,
+            Sign::Contested { .. } => Certainty::Disputed,
         };
         let is_flip = fault.reading() == Reading::Flipped;
         match judgement.sign {
             Sign::Open if judgement.is_outlier => diagnosis.blocked_by(Obstacle::UnknownIslandAxes),
             Sign::Open if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(None)),
-            Sign::Contested(source) if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(Some(source))),
-            Sign::Open | Sign::Contested(_) => diagnosis.blocked_by(Obstacle::UnknownTurn),
+            Sign::Contested { source, .. } if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(Some(source))),
+            Sign::Open | Sign::Contested { .. } => diagnosis.blocked_by(Obstacle::UnknownTurn),
             Sign::Assumed => {
                 diagnosis.assumption = Some(if is_flip {
                     Assumption::Green

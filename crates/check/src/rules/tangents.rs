@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::plan::Plan;
+use crate::axes::Axes;
 use crate::case::Case;
 use crate::code::{Certainty, Severity};
 use crate::collect::mean;
@@ -15,11 +16,18 @@ use crate::statistics::Statistics;
 use crate::subject::Container;
 use crate::thresholds::*;
 
-pub(super) fn diagnose(case: &Case, plan: &Plan) -> Vec<Diagnosis> {
-    [missing(case), broken(case, plan), not_mikktspace(case, plan)]
-        .into_iter()
-        .flatten()
-        .collect()
+/// What is wrong besides the `inversions`, whose repair replaces all the tangents of a mesh.
+pub(super) fn diagnose(case: &Case, plan: &Plan, inversions: &[Diagnosis]) -> Vec<Diagnosis> {
+    let is_covered = |own: &Diagnosis| {
+        let as_severe = inversions.iter().filter(|inversion| inversion.severity >= own.severity);
+        let covered: Vec<_> = as_severe
+            .filter_map(|inversion| objects(&inversion.place))
+            .flatten()
+            .collect();
+        objects(&own.place).is_some_and(|objects| objects.iter().all(|object| covered.contains(object)))
+    };
+    let found = [missing(case), broken(case, plan), not_mikktspace(case, plan)];
+    found.into_iter().flatten().filter(|own| !is_covered(own)).collect()
 }
 
 fn missing(case: &Case) -> Option<Diagnosis> {
@@ -52,15 +60,18 @@ fn broken(case: &Case, plan: &Plan) -> Option<Diagnosis> {
     kinds.dedup();
     let is_broken = |mapped: &MappedMesh, triangle| mapped.defect(triangle).is_some();
     let (place, fraction) = case.part(is_broken);
-    let severity = if fraction >= BROKEN_TANGENTS_FRACTION {
-        // A mixed w flips green in a part of each triangle, where the other defects leave no frame at all.
-        if kinds != [Defect::MixedW] && case.shows_relief(is_broken) {
-            Severity::Error
-        } else {
+    let severity = if kinds == [Defect::MixedW] {
+        // That flips green in a part of each triangle, where the other defects leave no frame at all. MikkTSpace itself
+        // leaves a few such triangles where a layout folds over.
+        let shows = || plan.visibility(Axes::FLIP_GREEN, is_broken).severity() > Severity::Note;
+        if fraction >= BROKEN_TANGENTS_FRACTION && shows() {
             Severity::Warning
+        } else {
+            Severity::Note
         }
-    } else if kinds == [Defect::MixedW] || fraction < MIN_SURFACE_FRACTION {
-        // MikkTSpace itself leaves a few such triangles where a layout folds over.
+    } else if fraction >= BROKEN_TANGENTS_FRACTION && case.shows_relief(is_broken) {
+        Severity::Error
+    } else if fraction < MIN_SURFACE_FRACTION {
         Severity::Note
     } else {
         Severity::Warning

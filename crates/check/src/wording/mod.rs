@@ -7,4 +7,4 @@ mod remarks;
 
 pub use lists::{convention, counted};
 pub(crate) use problems::Words;
-pub(crate) use remarks::{FAINT, FIXABLE, advice, assumed, evidence};
+pub(crate) use remarks::{FAINT, FIXABLE, advice, assumed, either_channel, evidence};

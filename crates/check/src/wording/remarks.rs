@@ -14,6 +14,11 @@ pub(crate) const FIXABLE: &str = " `tangentry fix` does that.";
 /// The symptom of what cannot be seen.
 pub(crate) const FAINT: &str = "too faint to see";
 
+/// The `likelier` message of two, where it is only sure that one channel is flipped.
+pub(crate) fn either_channel(likelier: &str) -> String {
+    format!("green or red is flipped; it may be that {likelier}")
+}
+
 /// The `usual` advice for a problem, as an obstacle to its repair changes it.
 pub(crate) fn advice(usual: String, obstacle: Option<Obstacle>) -> String {
     let Some(obstacle) = obstacle else { return usual };
@@ -33,6 +38,13 @@ pub(crate) fn advice(usual: String, obstacle: Option<Obstacle>) -> String {
             option("flipped").set_to(Flipped::Green),
             option("flipped").set_to(Flipped::Red)
         ),
+        Obstacle::Doubt(Doubt::CornersAlone) => format!(
+            "Only the corners of its relief show that. Look at it under a moving light, and confirm with {}.",
+            option("flipped").set_to(Flipped::Green)
+        ),
+        Obstacle::Negated => "A material gives it a negative strength, which does not turn DirectX into OpenGL and \
+                              would leave the repaired relief inside out. Make the strength positive first."
+            .into(),
         Obstacle::Doubt(Doubt::Acquitted(source)) => {
             format!(
                 "The pixels suggest that, but {} fit the map as it is. Look at it under a moving light.",

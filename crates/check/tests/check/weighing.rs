@@ -7,6 +7,7 @@ use tangentry_maps::{Green, Image, Target};
 use crate::faults;
 use crate::images::for_target;
 use crate::pictures::{directx, distance, in_cell, of_normals, of_slopes, studs, waves};
+use crate::planting::random;
 
 fn check(image: Image) -> tangentry_check::Report {
     check_image("a_normal.png", image, &for_target(Target::Godot))
@@ -105,4 +106,38 @@ fn a_mirrored_half_of_a_small_map_is_found_and_left_alone() {
         assert_eq!(faults(&report), [(Code::MixedGreen, Severity::Error)], "{side}");
         assert!(report.edits().is_empty());
     }
+}
+
+/// Faint studs on the left, and on the right the bold slanted streaks that padding draws from an island's border.
+fn padded_atlas(convention: fn(Vec2) -> Vec2) -> Image {
+    of_slopes(512, &|point| {
+        let streak = (point.x + (point.y % 256.0 - 128.0).abs()) as u32 / 3;
+        if point.x < 256.0 {
+            convention(studs(point, 16.0, 0.9, 0.03))
+        } else {
+            Vec2::new(random(1, streak), random(2, streak)) - 0.5
+        }
+    })
+}
+
+#[test]
+fn padding_streaks_do_not_hide_the_convention() {
+    let right = check(padded_atlas(|slopes| slopes));
+    assert_eq!((right.maps[0].green, faults(&right)), (Some(Green::Up), Vec::new()));
+    assert_eq!(check(padded_atlas(directx)).maps[0].green, Some(Green::Down));
+}
+
+#[test]
+fn a_few_corners_give_a_verdict_but_no_repair() {
+    let plates = |convention: fn(Vec2) -> Vec2| {
+        let height = |point: Vec2| (6.0 - 6.0 * in_cell(point, 16.0).abs().max_element()).min(2.0);
+        of_slopes(32, &|point| {
+            let rise = |step: Vec2| height(point + step) - height(point - step);
+            convention(Vec2::new(-rise(Vec2::X), rise(Vec2::Y)) / 2.0)
+        })
+    };
+    assert_eq!(check(plates(|slopes| slopes)).maps[0].green, Some(Green::Up));
+    let flipped = check(plates(directx));
+    assert_eq!(flipped.maps[0].green, Some(Green::Down));
+    assert!(!flipped.fails() && flipped.edits().is_empty());
 }

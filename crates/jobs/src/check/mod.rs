@@ -2,7 +2,7 @@
 
 mod baseline;
 mod batch;
-mod color_names;
+mod companion_names;
 pub(crate) mod import;
 pub(crate) mod subject;
 pub(crate) mod summary;

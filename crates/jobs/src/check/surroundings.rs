@@ -1,15 +1,16 @@
 //! The files beside an image: engines' import settings, and the other maps of its material.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use tangentry_check::{ImportSettings, Surroundings};
+use tangentry_check::{Companion, ImportSettings, Surroundings};
 use tangentry_io::{Context, folder_of};
-use tangentry_maps::names::{Companion, companions_of, green_of, with_green};
+use tangentry_maps::names::{green_of, with_green};
 use tangentry_maps::{Format, Image, TextureHeader, is_grey};
-use tangentry_projects::Project;
+use tangentry_projects::{Project, TextureSet};
 use tangentry_scene::{ImageData, ImageSource};
 
-use super::color_names::color_textures;
+use super::companion_names::companions;
 use super::import::import_settings;
 
 /// Enough to tell any format.
@@ -21,6 +22,15 @@ pub(crate) struct Beside {
     /// That of the job, with what its batch knows of projects.
     pub context: Context,
     pub ignores_project: bool,
+}
+
+impl Beside {
+    /// Those of the materials of its project that have `image` as a normal map.
+    fn texture_sets(&self, image: &ImageSource) -> Vec<TextureSet> {
+        let in_project = |path| Some(Project::holding(path, image.files())?.texture_sets(path, &self.context));
+        let path = image.path().filter(|_| !self.ignores_project);
+        path.and_then(in_project).unwrap_or_default()
+    }
 }
 
 impl Surroundings for Beside {
@@ -62,26 +72,32 @@ impl Surroundings for Beside {
         }
     }
 
+    fn is_negated_by_material(&self, image: &ImageSource) -> bool {
+        self.texture_sets(image).iter().any(|set| set.strength < 0.0)
+    }
+
     fn companion(&self, image: &ImageSource, companion: Companion) -> Option<Arc<Image>> {
         let own = image.path()?;
         let files = image.files();
-        let existing =
-            companions_of(own, companion).filter(|path| files.is_file(path) && files.may_accompany(own, path));
-        existing
-            .filter_map(|path| image.sibling(&path).image_once().ok())
-            .find(|pixels| is_grey(pixels))
-    }
-
-    fn color_texture(&self, image: &ImageSource) -> Option<Arc<Image>> {
-        let own = image.path()?;
-        let files = image.files();
-        let names = files.names_in(folder_of(own)).ok()?;
-        let paths = color_textures(own, names)
-            .into_iter()
-            .map(|name| own.with_file_name(name));
-        paths
-            .filter(|path| files.may_accompany(own, path))
-            .find_map(|path| image.sibling(&path).image_once().ok())
+        let open = |path: PathBuf| {
+            let may_read = files.may_accompany(own, &path) && files.identity(&path) != files.identity(own);
+            let pixels = may_read.then(|| image.sibling(&path).image_once().ok()).flatten()?;
+            (companion == Companion::Color || is_grey(&pixels)).then_some(pixels)
+        };
+        let in_material = |set: TextureSet| match companion {
+            Companion::Color => set.color,
+            Companion::Height => set.heights,
+            Companion::Occlusion => set.occlusion,
+        };
+        let names = files.names_in(folder_of(own)).unwrap_or_default();
+        let named = companions(own, companion, &names).into_iter();
+        // The names come first, as they need no index of the project.
+        named.map(|name| own.with_file_name(name)).find_map(open).or_else(|| {
+            self.texture_sets(image)
+                .into_iter()
+                .filter_map(in_material)
+                .find_map(open)
+        })
     }
 
     fn has_twin(&self, image: &ImageSource) -> bool {

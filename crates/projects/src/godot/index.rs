@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tangentry_io::{Context, extension, folder_of};
 
 use super::resource::{Resource, Section, Value};
+use super::slots::Slots;
 use super::{material, text};
 use crate::Project;
 use crate::material::ProjectMaterial;
@@ -24,6 +25,9 @@ pub struct Index {
     assignments: HashMap<PathBuf, Vec<Assignment>>,
     /// The materials that are part of a scene, so that no scene is read twice.
     pub embedded: HashMap<MaterialId, ProjectMaterial>,
+    pub slots_in_scenes: Slots,
+    /// The other files that may hold materials.
+    pub resource_files: Vec<PathBuf>,
 }
 
 /// The files that a resource refers to, by their IDs in it.
@@ -73,6 +77,8 @@ impl Index {
         let mut index = Self {
             project: project.clone(),
             embedded: HashMap::new(),
+            slots_in_scenes: Slots::default(),
+            resource_files: Vec::new(),
             by_uid: HashMap::new(),
             assignments: HashMap::new(),
         };
@@ -80,8 +86,10 @@ impl Index {
         let mut scene_files = Vec::new();
         for path in project.walk(&project.root, context) {
             index.add_uid(&path);
-            if extension(&path) == "tscn" {
-                scene_files.push(path);
+            match &*extension(&path) {
+                "tscn" => scene_files.push(path),
+                "tres" | "material" => index.resource_files.push(path),
+                _ => {}
             }
         }
         let mut scenes = HashMap::new();
@@ -119,6 +127,7 @@ impl Index {
     fn read_scene(&mut self, path: &Path, overrides: &mut Vec<(String, Assignment)>) -> SceneNodes {
         let scene = Resource::read(path, &self.project);
         let externals = self.externals(&scene, path);
+        self.slots_in_scenes.add(&scene, &externals);
         for section in scene.tagged("sub_resource") {
             let class = section.attributes.get("type").text().unwrap_or_default();
             if let Some(material) = material::read(class, &section.properties, path, &externals, &self.project) {

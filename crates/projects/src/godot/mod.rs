@@ -5,6 +5,7 @@ mod index;
 mod material;
 mod model;
 mod resource;
+mod slots;
 mod text;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use std::path::Path;
 use crate::swizzle::{ChannelSource, Swizzle};
 use crate::{Engine, TextureImport, TextureType};
 pub(crate) use model::import_model;
+pub(crate) use slots::texture_sets;
 
 /// The choice `One` of `process/channel_remap`.
 const REMAP_WHITE: usize = 10;

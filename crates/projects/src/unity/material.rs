@@ -10,7 +10,7 @@ use tangentry_scene::{Alpha, Channel};
 use super::index::{Index, MAX_VARIANT_DEPTH};
 use super::yaml::{Guid, Reference, Value, documents};
 use crate::material::{ProjectMaterial, linear_color, names_color, names_normal_map, names_secondary_map};
-use crate::{Project, TextureImport, TextureType};
+use crate::{Project, TextureImport, TextureSet, TextureType};
 
 const MATERIAL_CLASS: u32 = 21;
 
@@ -26,6 +26,9 @@ const URP_SHADERS: [Guid; 2] = [
 
 /// The base colour's texture in URP, HDRP and the built-in pipeline.
 const MAIN_MAPS: [&str; 3] = ["_BaseMap", "_BaseColorMap", "_MainTex"];
+
+/// The normal map's strength in the built-in pipeline and URP, and in HDRP.
+const STRENGTHS: [&str; 2] = ["_BumpScale", "_NormalScale"];
 
 /// A normal map that was dropped into one of these is not drawn as one.
 const OTHER_STANDARD_MAPS: [&str; 7] = [
@@ -86,7 +89,7 @@ pub fn read(path: &Path, index: &Index, project: &Project) -> Option<ProjectMate
     if !is_standard || has_keyword("_NORMALMAP") || texts.len() > 1 {
         material.add_map(Slot::Normal, properties.normal_map(project), Channel::Red);
     }
-    material.normal_strength = properties.number(&["_BumpScale", "_NormalScale"]).unwrap_or(1.0);
+    material.normal_strength = properties.number(&STRENGTHS).unwrap_or(1.0);
     material.add_map(
         Slot::Occlusion,
         properties.named_image(&["_OcclusionMap"]),
@@ -178,14 +181,30 @@ pub fn color_maps(text: &str) -> impl Iterator<Item = Guid> {
 
 /// The images in those of a material's slots that may be for tangent-space maps. Shader Graph's own names, such as
 /// `Texture2D_3239A1E`, tell nothing. HDRP ends those for object space in `OS`.
-pub fn normal_maps(text: &str) -> impl Iterator<Item = Guid> {
+///
+/// Each comes with the material's other textures, unless it is a detail map or the like.
+pub fn normal_maps(text: &str) -> Vec<(Guid, Option<TextureSet<Guid>>)> {
     let is_normal_slot = |name: &str| {
         let lower = name.to_lowercase();
         ["bump", "normal", "texture2d"].iter().any(|word| lower.contains(word)) && !name.ends_with("OS")
     };
-    let properties = body(text).into_iter().flat_map(saved_properties);
-    let normals = properties.filter(move |(name, _)| is_normal_slot(name));
-    normals.filter_map(|(_, map)| Some(map.get("m_Texture").reference()?.asset))
+    let properties = body(text).map(saved_properties).unwrap_or_default();
+    let images = || {
+        let image = |&(name, map): &(_, Value)| Some((name, map.get("m_Texture").reference()?.asset));
+        properties.iter().filter_map(image)
+    };
+    let image_in = |is_slot: fn(&str) -> bool| Some(images().find(|(name, _)| is_slot(name))?.1);
+    let strength = properties.iter().find(|(name, _)| STRENGTHS.contains(name));
+    let set = TextureSet {
+        color: image_in(|name| MAIN_MAPS.contains(&name) || names_color(name)),
+        heights: image_in(|name| matches!(name, "_ParallaxMap" | "_HeightMap")),
+        occlusion: image_in(|name| name == "_OcclusionMap"),
+        strength: strength.and_then(|(_, value)| value.number()).unwrap_or(1.0),
+    };
+    let normals = images().filter(|(name, _)| is_normal_slot(name));
+    normals
+        .map(|(name, image)| (image, (!names_secondary_map(name)).then(|| set.clone())))
+        .collect()
 }
 
 impl<'a> Properties<'a> {

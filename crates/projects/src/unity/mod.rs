@@ -14,7 +14,7 @@ use tangentry_maps::height::BUMP_DEPTH;
 use crate::swizzle::{ChannelSource, Swizzle};
 use crate::{Engine, Project, TextureImport, TextureType};
 pub(crate) use model::import_model;
-pub(crate) use slots::{is_color_map, is_normal_map};
+pub(crate) use slots::{is_color_map, is_normal_map, texture_sets};
 use yaml::Value;
 
 /// The folders of a project whose files are imported.

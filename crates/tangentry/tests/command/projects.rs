@@ -14,17 +14,20 @@ use tangentry_testing::degrees_between;
 
 const SIDE: usize = 128;
 
+/// The periods across and down, and the phase, of each wave of the bumps.
+const WAVES: [(f32, f32, f32); 5] = [
+    (3.0, 2.0, 0.0),
+    (-2.0, 5.0, 1.0),
+    (6.0, 1.0, 2.0),
+    (4.0, -7.0, 3.0),
+    (5.0, 6.0, 4.0),
+];
+
 /// The exact normal of some round bumps.
 fn bumps(column: usize, row: usize) -> Vec3 {
     let [u, v] = [column, row].map(|texel| (texel as f32 + 0.5) / SIDE as f32);
     let mut normal = Vec3::Z;
-    for (across, down, phase) in [
-        (3.0, 2.0, 0.0),
-        (-2.0, 5.0, 1.0),
-        (6.0, 1.0, 2.0),
-        (4.0, -7.0, 3.0),
-        (5.0, 6.0, 4.0),
-    ] {
+    for (across, down, phase) in WAVES {
         normal += 0.04 * (TAU * (across * u + down * v) + phase).cos() * Vec3::new(-across, down, 0.0);
     }
     normal.normalize()
@@ -431,5 +434,67 @@ fn a_projects_files_lead_nowhere_outside_it() {
             );
             std::fs::rename(outside.path().join(moved), project.path(name)).unwrap();
         }
+    }
+}
+
+/// The one finding on the map of a project, as an image on its own.
+#[track_caller]
+fn finding_on_map(project: &Project) -> Value {
+    project.run(&format!("check {}", project.map))[0]["findings"][0].clone()
+}
+
+#[test]
+fn the_colour_texture_of_its_material_stops_the_wrong_repair_of_a_loose_map() {
+    let shade = |column, row| {
+        let [u, v] = [column, row].map(|texel| (texel as f32 + 0.5) / SIDE as f32);
+        let height = |(across, down, phase): (f32, f32, f32)| (TAU * (across * u + down * v) + phase).sin();
+        [0.5 + 0.1 * WAVES.into_iter().map(height).sum::<f32>(); 3]
+    };
+    let color = encode(&Image::from_fn(SIDE, SIDE, BitDepth::U8, shade), Format::Png).unwrap();
+    let red_flipped = Image::from_fn(SIDE, SIDE, BitDepth::U8, |column, row| {
+        (bumps(column, row) * Vec3::new(-1.0, 1.0, 1.0) / 2.0 + 0.5).to_array()
+    });
+    let unity = Project::unity(Green::Down);
+    unity.write("Assets/Paint/oak.png", &color);
+    unity.write("Assets/Paint/oak.png.meta", format!("guid: {}\n", "4".repeat(32)));
+    let godot = Project::godot(Green::Down);
+    godot.write("paint/oak.png", &color);
+    godot.edit("materials/wood.tres", "art/color.png", "paint/oak.png");
+    godot.edit("materials/wood.tres", "unused", "uv1_triplanar = true\nalbedo_texture");
+    for project in [unity, godot] {
+        let green = finding_on_map(&project);
+        assert!(
+            green["code"] == "green-flipped" && green["certainty"] == "shown",
+            "{green}"
+        );
+        project.write(project.map, encode(&red_flipped, Format::Png).unwrap());
+        let red = finding_on_map(&project);
+        assert!(red["code"] == "red-flipped" && red["fixable"] == false, "{red}");
+    }
+}
+
+#[test]
+fn a_loose_map_is_not_flipped_under_a_negative_strength() {
+    for (project, material, old, new) in [
+        (
+            Project::unity(Green::Down),
+            "Assets/Oak.mat",
+            "_BumpScale: 1",
+            "_BumpScale: -1",
+        ),
+        (
+            Project::godot(Green::Down),
+            "materials/wood.tres",
+            "roughness =",
+            "normal_scale = -2\nroughness =",
+        ),
+    ] {
+        assert_eq!(finding_on_map(&project)["fixable"], true);
+        project.edit(material, old, new);
+        let finding = finding_on_map(&project);
+        assert!(
+            finding["code"] == "green-flipped" && finding["fixable"] == false,
+            "{finding}"
+        );
     }
 }

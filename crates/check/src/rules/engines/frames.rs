@@ -154,7 +154,8 @@ impl<'a> Frames<'a> {
                     let texel = plan
                         .axes(side.mapped, side.triangle)
                         .apply(case.texels.vector(side.index()));
-                    drawn.drawing.object_normal(&side.with_texel(texel))
+                    let point = SurfacePoint::new(side.mapped, side.triangle, side.weights, texel);
+                    drawn.drawing.object_normal(&point)
                 })
             });
             SeamPoint::vote(gap, rival_gap)
@@ -162,6 +163,10 @@ impl<'a> Frames<'a> {
         let facets: Votes = self.comparison.points.iter().enumerate().map(facet_vote).sum();
         if facets.has(FITS_FRAMES) || facets.reversed().has(FITS_FRAMES) {
             return facets.has(FITS_FRAMES);
+        }
+        // Hardly any baker writes for derivatives, and they close some seams of real models by chance.
+        if pair[0].drawing.uses_derivatives() && !pair[1].drawing.uses_derivatives() {
+            return false;
         }
         let seams = self
             .seams

@@ -116,7 +116,8 @@ fn severity(comparison: &Comparison, difference: EngineDifference, deviations: &
         deviations.0.iter().any(is_plain)
     };
     match difference {
-        UnevenScale => warning_if(mean >= STRETCHED_RELIEF_ANGLE),
+        // Only a glTF file is meant to look the same everywhere.
+        UnevenScale => warning_if((comparison.has_target() || comparison.is_gltf()) && mean >= STRETCHED_RELIEF_ANGLE),
         EngineDifference::Strength => {
             warning_if(comparison.has_target() && is_plain_in(|engine| engine.profile().strength == Strength::Ignored))
         }
