@@ -31,6 +31,10 @@ impl<'a, const N: usize> Attribute<'a, N> {
         })
     }
 
+    fn packed(&self) -> Option<&'a [[f32; N]]> {
+        (self.stride as usize == N).then_some(self.floats.as_chunks().0)
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, vertex: usize) -> [f32; N] {
         // A product of two 32-bit numbers cannot overflow, which leaves one bounds check.
@@ -49,6 +53,25 @@ impl<'a, const N: usize, T: AsRef<[[f32; N]]> + ?Sized> From<&'a T> for Attribut
             stride: N as u32,
             len: values.len(),
         }
+    }
+}
+
+/// Attributes that each lie in an array of their own. One bounds check serves all three.
+#[derive(Clone, Copy)]
+pub(crate) struct Packed<'a> {
+    positions: &'a [[f32; 3]],
+    normals: &'a [[f32; 3]],
+    uvs: &'a [[f32; 2]],
+}
+
+impl Packed<'_> {
+    /// As [`Geometry::vertex`].
+    #[inline(always)]
+    pub(crate) fn vertex(self, vertex: usize) -> [f32; 8] {
+        let [x, y, z] = self.positions[vertex];
+        let [i, j, k] = self.normals[vertex];
+        let [u, v] = self.uvs[vertex];
+        [x, y, z, i, j, k, u, v]
     }
 }
 
@@ -168,6 +191,17 @@ impl<'a> Geometry<'a> {
         let [i, j, k] = self.normals.get(vertex);
         let [u, v] = self.uvs.get(vertex);
         [x, y, z, i, j, k, u, v]
+    }
+
+    /// The vertices of a valid mesh, unless they are interleaved.
+    #[inline(always)]
+    pub(crate) fn packed(&self) -> Option<Packed<'a>> {
+        let positions = self.positions.packed()?;
+        Some(Packed {
+            positions,
+            normals: &self.normals.packed()?[..positions.len()],
+            uvs: &self.uvs.packed()?[..positions.len()],
+        })
     }
 
     fn validate(&self) -> Result<(), Error> {

@@ -46,16 +46,26 @@ impl Workers {
         items.chunks_mut(block).enumerate().for_each(work);
     }
 
-    /// The results of `work` on ranges that cover `0..len`, end to end.
-    #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
-    pub fn gather<T: Send>(self, len: usize, block: usize, work: impl Fn(Range<usize>) -> Vec<T> + Sync) -> Vec<T> {
+    /// Calls `work` with each item.
+    pub fn for_each<T: Sync>(self, items: &[T], work: impl Fn(&T) + Sync) {
         #[cfg(feature = "parallel")]
         if self.parallel {
-            let blocks = (0..len.div_ceil(block)).into_par_iter().with_max_len(4);
-            return blocks
-                .flat_map_iter(|index| work(index * block..len.min((index + 1) * block)))
-                .collect();
+            return items.par_iter().with_max_len(4).for_each(&work);
         }
-        if len == 0 { Vec::new() } else { work(0..len) }
+        items.iter().for_each(work);
+    }
+
+    /// The results of `work` on ranges of at most `block` that cover `0..len`, end to end.
+    pub fn gather<I>(self, len: usize, block: usize, work: impl Fn(Range<usize>) -> I + Sync) -> Vec<I::Item>
+    where
+        I: IntoIterator<Item: Send>,
+    {
+        let blocks = 0..len.div_ceil(block);
+        let work = |index: usize| work(index * block..len.min((index + 1) * block));
+        #[cfg(feature = "parallel")]
+        if self.parallel {
+            return blocks.into_par_iter().with_max_len(4).flat_map_iter(work).collect();
+        }
+        blocks.flat_map(work).collect()
     }
 }

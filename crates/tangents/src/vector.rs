@@ -5,6 +5,9 @@ use tangentry_lanes::{Number, Scalar, V3};
 /// One vector.
 pub type Vector = V3<Scalar>;
 
+/// A vector shorter than this loses bits when it is squared.
+pub const MIN_LENGTH: f32 = 1e-18;
+
 #[inline(always)]
 pub fn dot<F: Number>(a: V3<F>, b: V3<F>) -> F {
     a.x * b.x + a.y * b.y + a.z * b.z

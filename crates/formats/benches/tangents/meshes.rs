@@ -60,20 +60,20 @@ impl Triangles {
     }
 
     /// The same triangles in a random order.
-    pub fn shuffled(mut self) -> Self {
+    pub fn shuffled(mut self, seed: u64) -> Self {
         let triangles = self.indices.as_deref_mut().unwrap_or_default().as_chunks_mut::<3>().0;
-        for (last, random) in (1..triangles.len()).rev().zip(random()) {
+        for (last, random) in (1..triangles.len()).rev().zip(random(seed)) {
             triangles.swap(last, random % (last + 1));
         }
         self
     }
 
     /// The same triangles with each UV at a random one of `steps` by `steps` places. Few places collapse many triangles.
-    pub fn scattered(mut self, steps: usize) -> Self {
+    pub fn scattered(mut self, steps: usize, seed: u64) -> Self {
         self.uvs
             .as_flattened_mut()
             .iter_mut()
-            .zip(random())
+            .zip(random(seed))
             .for_each(|(uv, random)| *uv = (random % steps) as f32);
         self
     }
@@ -94,7 +94,7 @@ impl Triangles {
     }
 }
 
-fn random() -> impl Iterator<Item = usize> {
+fn random(seed: u64) -> impl Iterator<Item = usize> {
     let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
-    std::iter::successors(next(&1), next).map(|state| (state >> 33) as usize)
+    std::iter::successors(next(&seed), next).map(|state| (state >> 33) as usize)
 }

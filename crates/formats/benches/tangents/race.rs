@@ -12,6 +12,30 @@ use crate::meshes::Triangles;
 /// The first argument of a process that only measures memory.
 pub const WEIGH: &str = "weigh";
 
+/// The name of each size, and the cells of a torus that has it.
+const SIZES: [(&str, [u32; 2]); 5] = [
+    ("100", [10, 5]),
+    ("1k", [25, 20]),
+    ("10k", [100, 50]),
+    ("100k", [250, 200]),
+    ("1M", [1000, 500]),
+];
+
+/// The name of each kind of mesh, and how it is made from a torus and a seed.
+const KINDS: [(&str, Maker); 6] = [
+    ("in order", |torus, _| torus),
+    ("shuffled", Triangles::shuffled),
+    ("unindexed", |torus, _| torus.unindexed()),
+    ("with all UVs collapsed", |torus, seed| torus.scattered(1, seed)),
+    ("with 60% of UVs collapsed", |torus, seed| torus.scattered(2, seed)),
+    ("with random UVs", |torus, seed| torus.scattered(4096, seed)),
+];
+
+/// Small meshes are timed in sets of this many triangles, each with a seed of its own. A processor would learn every
+/// branch that one of them takes, which it cannot for a caller, who asks once.
+const SET_TRIANGLES: u32 = 20_000;
+
+type Maker = fn(Triangles, u64) -> Triangles;
 type Generator = fn(&Triangles) -> Vec<[f32; 4]>;
 
 fn ours(mesh: &Triangles) -> Vec<[f32; 4]> {
@@ -34,21 +58,26 @@ fn theirs(mesh: &Triangles) -> Vec<[f32; 4]> {
     )
 }
 
-/// The best time of each generator in milliseconds, from at least three turns each.
-fn best_times<const N: usize>(mesh: &Triangles, threads: usize, generators: [Generator; N]) -> [f64; N] {
+/// The best time of each generator for one of `meshes` in milliseconds, from at least three turns each.
+fn best_times<const N: usize>(meshes: &[Triangles], threads: usize, generators: [Generator; N]) -> [f64; N] {
+    let triangles: usize = meshes.iter().map(Triangles::count).sum();
     // A small mesh is repeated, so that the clock's own cost does not count.
-    let repeats = (2000 / mesh.count().max(1)).max(1);
-    let budget = Duration::from_micros(2 * mesh.count() as u64).clamp(Duration::from_millis(5), Duration::from_secs(1));
+    let repeats = (2000 / triangles.max(1)).max(1) * meshes.len();
+    let budget = Duration::from_micros(2 * triangles as u64).clamp(Duration::from_millis(5), Duration::from_secs(1));
     let pool = ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
         .expect("threads start");
     pool.install(|| {
-        let (mut best, mut turns, start) = ([f64::INFINITY; N], 0, Instant::now());
+        let mut best = [f64::INFINITY; N];
+        let mut turns = 0;
+        let start = Instant::now();
         while turns < 3 || start.elapsed() < budget {
             for (best, generate) in best.iter_mut().zip(generators) {
                 let start = Instant::now();
-                (0..repeats).for_each(|_| drop(black_box(generate(black_box(mesh)))));
+                for mesh in meshes.iter().cycle().take(repeats) {
+                    black_box(generate(black_box(mesh)));
+                }
                 *best = best.min(start.elapsed().as_secs_f64() * 1e3 / repeats as f64);
             }
             turns += 1;
@@ -64,41 +93,35 @@ fn row(name: &str, threads: usize, unit: &str, [ours, theirs]: [f64; 2]) {
     );
 }
 
+fn race(name: &str, meshes: &[Triangles]) {
+    for threads in [2, 1] {
+        row(name, threads, "ms", best_times(meshes, threads, [ours, theirs]));
+    }
+}
+
 /// Prints one row for each made-up mesh and number of threads.
 pub fn synthetic() {
     println!(
         "{:52} threads {:>14} {:>14} {:>7}",
         "", "Tangentry", "meshoptimizer", "ratio"
     );
-    let million = Triangles::torus(1000, 500);
-    let meshes = [
-        ("1M triangles in order", million.clone()),
-        ("1M triangles shuffled", million.clone().shuffled()),
-        ("1M triangles unindexed", million.unindexed()),
-        (
-            "100k triangles, all UVs collapsed",
-            Triangles::torus(250, 200).scattered(1),
-        ),
-        (
-            "100k triangles, 60% of UVs collapsed",
-            Triangles::torus(250, 200).scattered(2),
-        ),
-        ("100k triangles, random UVs", Triangles::torus(250, 200).scattered(4096)),
-        ("10k triangles", Triangles::torus(100, 50)),
-        ("fan of 10k triangles", Triangles::fan(10_000)),
-    ];
-    for (name, mesh) in &meshes {
-        for threads in [2, 1] {
-            row(name, threads, "ms", best_times(mesh, threads, [ours, theirs]));
+    for (size, [around, across]) in SIZES {
+        let torus = Triangles::torus(around, across);
+        let seeds = 1..=u64::from(SET_TRIANGLES.div_ceil(2 * around * across));
+        for (kind, make) in KINDS {
+            let meshes: Vec<_> = seeds.clone().map(|seed| make(torus.clone(), seed)).collect();
+            race(&format!("{size} triangles {kind}"), &meshes);
         }
     }
+    race("fan of 100 triangles", &[Triangles::fan(100)]);
+    race("fan of 10k triangles", &[Triangles::fan(10_000)]);
     // meshoptimizer is quadratic on a fan, and would take minutes.
     let fan = Triangles::fan(1_000_000);
     for (name, mesh) in [
         ("fan of 1M triangles", fan.clone()),
-        ("fan of 1M triangles shuffled", fan.shuffled()),
+        ("fan of 1M triangles shuffled", fan.shuffled(1)),
     ] {
-        println!("{name:52} {:7} {:10.5} ms", 2, best_times(&mesh, 2, [ours])[0]);
+        println!("{name:52} {:7} {:10.5} ms", 2, best_times(&[mesh], 2, [ours])[0]);
     }
     for layout in ["indexed", "unindexed"] {
         if let [Some(ours), Some(theirs)] = ["ours", "theirs"].map(|side| peak_mebibytes(side, layout)) {
@@ -116,7 +139,7 @@ pub fn synthetic() {
 pub fn worst_of(name: &str, meshes: &[Triangles]) {
     let times = meshes
         .iter()
-        .map(|mesh| (mesh.count(), best_times(mesh, 1, [ours, theirs])));
+        .map(|mesh| (mesh.count(), best_times(std::slice::from_ref(mesh), 1, [ours, theirs])));
     if let Some((triangles, times)) = times.min_by(|(_, a), (_, b)| (a[1] / a[0]).total_cmp(&(b[1] / b[0]))) {
         row(
             &format!("{name:.32}, worst of {}: {triangles}", meshes.len()),

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Bits in the low end of a contribution's fourth number.
+/// The low bits of a contribution's fourth number. The rest are the [key](super::opposition) of its v direction.
 pub mod flag {
     /// Two of the triangle's positions are equal. It joins no fan.
     pub const DEGENERATE: u32 = 1;
@@ -13,17 +13,11 @@ pub mod flag {
     pub const MIRRORED: u32 = 4;
     /// This is the same corner of a quad as the corner before it in its ring.
     pub const TWIN: u32 = 8;
-    /// The first of six bits, one for each signed axis, set if the u direction has a clear component along that axis.
-    pub const U_AXES: u32 = 16;
-    /// The first of six such bits for the v direction.
-    pub const V_AXES: u32 = U_AXES << 6;
-
-    /// Whether corners that have these flags in common all lie in one half-space, in u and in v. If they do,
-    /// their contributions cannot cancel and no two of them are opposite.
-    #[inline(always)]
-    pub fn in_one_half_space(common: u32) -> bool {
-        (common & (0b11_1111 * U_AXES) != 0) & (common & (0b11_1111 * V_AXES) != 0)
-    }
+    /// The triangle is collapsed, and no fan has given it a side yet.
+    pub const UNDECIDED: u32 = 16;
+    /// How many flags there are.
+    pub const BITS: u32 = 5;
+    pub const ALL: u32 = (1 << BITS) - 1;
 
     /// The w of a tangent.
     #[inline(always)]
@@ -32,11 +26,14 @@ pub mod flag {
     }
 }
 
+/// What the reference leaves at a corner that no usable triangle reaches.
+pub const DEFAULT_TANGENT: [f32; 4] = [1.0, 0.0, 0.0, -1.0];
+
 /// Four floats for each corner. The corners of a ring are scattered, so threads share the array; each corner has
 /// one owner in each step, and relaxed atomics compile to plain loads and stores.
-pub struct Corners(Vec<[AtomicU32; 4]>);
+pub struct CornerArray(Vec<[AtomicU32; 4]>);
 
-impl Corners {
+impl CornerArray {
     pub fn new(contributions: Vec<[f32; 4]>) -> Self {
         // This conversion and the one back reuse the allocation.
         let atomic = |value: f32| AtomicU32::new(value.to_bits());
@@ -56,15 +53,27 @@ impl Corners {
             .collect()
     }
 
+    /// A view that a loop can keep in registers.
     #[inline(always)]
-    pub fn get(&self, corner: u32) -> [f32; 4] {
+    pub fn share(&self) -> Corners<'_> {
+        Corners(&self.0)
+    }
+}
+
+/// The array as threads share it.
+#[derive(Clone, Copy)]
+pub struct Corners<'a>(&'a [[AtomicU32; 4]]);
+
+impl Corners<'_> {
+    #[inline(always)]
+    pub fn get(self, corner: u32) -> [f32; 4] {
         let [x, y, z, w] = &self.0[corner as usize];
         let load = |bits: &AtomicU32| f32::from_bits(bits.load(Relaxed));
         [load(x), load(y), load(z), load(w)]
     }
 
     #[inline(always)]
-    pub fn set(&self, corner: u32, tangent: [f32; 4]) {
+    pub fn set(self, corner: u32, tangent: [f32; 4]) {
         self.0[corner as usize]
             .iter()
             .zip(tangent)
@@ -73,13 +82,13 @@ impl Corners {
 
     /// The flags of a corner that still holds its contribution.
     #[inline(always)]
-    pub fn flags(&self, corner: u32) -> u32 {
+    pub fn flags(self, corner: u32) -> u32 {
         self.0[corner as usize][3].load(Relaxed)
     }
 
     /// Replaces the flags in `mask` by those in `flags`.
     #[inline(always)]
-    pub fn set_flags(&self, corner: u32, mask: u32, flags: u32) {
+    pub fn set_flags(self, corner: u32, mask: u32, flags: u32) {
         self.0[corner as usize][3].store(self.flags(corner) & !mask | flags & mask, Relaxed);
     }
 }

@@ -7,13 +7,12 @@ use tangentry_lanes::Scalar;
 
 use super::corners::flag::{COLLAPSED, TWIN};
 use super::fans::Member;
-use super::triangle::Triangle;
-use super::triangle::{Directions, Projected};
+use super::triangle::{Directions, Triangle};
 use crate::Geometry;
 use crate::vector::{Vector, dot, unit};
 
 /// The largest fan that is searched for opposite corners. The search is quadratic, and this keeps the whole linear.
-const MAX_SEARCHED_FAN: usize = 256;
+pub const MAX_SEARCHED_FAN: usize = 256;
 
 struct Term {
     index: usize,
@@ -34,7 +33,8 @@ impl Exact {
         for &index in fan.iter().filter(|&&index| members[index].flags & COLLAPSED == 0) {
             let corner = members[index].corner as usize;
             let triangle = Triangle::load(geometry, corner / 3);
-            let Projected { directions, edges } = triangle.at_corner(corner % 3, triangle.directions().0);
+            let edges = triangle.edges_at(corner % 3);
+            let directions = triangle.directions_at(corner % 3, triangle.directions().0);
             let directions = Directions {
                 u: unit(directions.u),
                 v: unit(directions.v),

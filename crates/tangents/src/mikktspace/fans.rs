@@ -1,25 +1,21 @@
-//! Dividing a ring into fans of one side, and giving each fan the sum of its contributions.
+//! Dividing a ring of any size into fans of one side, and giving each fan the sum of its contributions.
 
 use tangentry_lanes::Scalar;
 
+use super::collapsed::{Connector, Waiting};
+use super::corners::DEFAULT_TANGENT;
 use super::corners::flag::{self, COLLAPSED, DEGENERATE, MIRRORED, TWIN};
-use super::exact::Exact;
+use super::exact::{Exact, MAX_SEARCHED_FAN};
+use super::opposition::may_oppose;
+use super::ring_lists::Ring;
 use super::welded_mesh::WeldedMesh;
 use crate::topology::{Links, spokes};
-use crate::vector::{Vector, dot, quick_direction, tangent_along, unit};
+use crate::vector::{MIN_LENGTH, Vector, dot, quick_direction, tangent_along, unit};
 
-/// What the reference leaves at a corner that no usable triangle reaches.
-const DEFAULT_TANGENT: [f32; 4] = [1.0, 0.0, 0.0, -1.0];
-/// In a fan longer than this, the order of the sum starts to matter.
-const MAX_FAST_FAN: usize = 64;
+/// The cosine of the widest angle between a sum and a contribution. Within it, even a long sum hardly magnifies
+/// rounding errors, and no two contributions are opposite.
+const MIN_COSINE: f32 = 0.25;
 const NO_FAN: u32 = u32::MAX;
-
-/// Whether collapsed triangles have taken a side yet.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Collapsed {
-    Undecided,
-    Decided,
-}
 
 /// A corner of a triangle that is not degenerate.
 pub struct Member {
@@ -55,39 +51,37 @@ pub struct Fans {
     links: Links,
     /// The indices of the members of one fan.
     fan: Vec<usize>,
+    v_keys: Vec<u32>,
     exact: Exact,
 }
 
 impl Fans {
-    /// Finishes the rings of `vertices`, but returns those that must wait for collapsed triangles to take a side.
-    pub fn finish_rings(mesh: &WeldedMesh, vertices: &[u32], sides: Collapsed) -> Vec<u32> {
-        let mut fans = Self::default();
-        let mut waiting = Vec::new();
-        for &vertex in vertices {
-            let ring = mesh.rings.of(vertex as usize);
-            let mut has_usable = false;
-            let mut has_collapsed = false;
-            for &corner in ring {
-                let flags = mesh.corners.flags(corner) & (DEGENERATE | COLLAPSED);
-                has_usable |= flags == 0;
-                has_collapsed |= flags == COLLAPSED;
-            }
-            if !has_usable {
-                ring.iter()
-                    .for_each(|&corner| mesh.corners.set(corner, DEFAULT_TANGENT));
-            } else if !has_collapsed || sides == Collapsed::Decided {
-                fans.load(mesh, ring);
-                fans.finish(mesh, ring);
-            } else {
-                waiting.push(vertex);
+    /// Finishes a ring. With `waiting`, it goes there instead if it has both collapsed and usable corners.
+    pub fn finish(&mut self, mesh: &WeldedMesh, ring: Ring, waiting: Option<&mut Waiting>) {
+        self.load(mesh, ring);
+        let is_collapsed = |member: &Member| member.flags & COLLAPSED != 0;
+        if self.members.iter().all(is_collapsed) {
+            return fill(mesh, ring, DEFAULT_TANGENT);
+        }
+        self.link(mesh);
+        if let Some(waiting) = waiting
+            && self.members.iter().any(is_collapsed)
+        {
+            return self.connect(waiting.add(mesh, &[ring]));
+        }
+        for seed in 0..self.members.len() {
+            if self.members[seed].fan == NO_FAN && !is_collapsed(&self.members[seed]) {
+                self.gather_fan(seed);
+                self.sum_fan(mesh);
             }
         }
-        waiting
+        self.merge_twins();
+        self.write(mesh, ring);
     }
 
-    fn load(&mut self, mesh: &WeldedMesh, ring: &[u32]) {
+    fn load(&mut self, mesh: &WeldedMesh, ring: Ring) {
         self.members.clear();
-        for &corner in ring {
+        for corner in mesh.rings.corners(ring) {
             let [x, y, z, flags] = mesh.corners.get(corner);
             if flags.to_bits() & DEGENERATE == 0 {
                 self.members.push(Member {
@@ -100,20 +94,22 @@ impl Fans {
         }
     }
 
-    fn finish(&mut self, mesh: &WeldedMesh, ring: &[u32]) {
+    fn link(&mut self, mesh: &WeldedMesh) {
         self.spokes.clear();
         self.spokes
             .extend(self.members.iter().map(|member| spokes(mesh.welded, member.corner)));
         self.links.clear();
         self.links.add(&self.spokes);
-        for seed in 0..self.members.len() {
-            if self.members[seed].fan == NO_FAN && self.members[seed].flags & COLLAPSED == 0 {
-                self.gather_fan(seed);
-                self.sum_fan(mesh);
-            }
+    }
+
+    fn connect(&self, connector: Connector) {
+        for (index, member) in self.members.iter().enumerate() {
+            let steps = self.links.walks(index).map(|mut walk| {
+                let neighbour = &self.members[walk.next().unwrap_or(index)];
+                neighbour.corner.wrapping_sub(member.corner)
+            });
+            connector.connect(member.corner, steps, u8::from(member.flags & COLLAPSED == 0));
         }
-        self.merge_twins();
-        self.write(mesh, ring);
     }
 
     fn gather_fan(&mut self, seed: usize) {
@@ -134,25 +130,43 @@ impl Fans {
     }
 
     fn sum_fan(&mut self, mesh: &WeldedMesh) {
-        let mut sum = Vector::splat(Scalar(0.0));
-        let mut common = u32::MAX;
-        for &index in &self.fan {
-            let member = &self.members[index];
-            if member.flags & COLLAPSED == 0 {
-                sum = sum + member.vector;
-                common &= member.flags;
-            }
-        }
-        let well_behaved =
-            flag::in_one_half_space(common) && self.fan.len() <= MAX_FAST_FAN && !self.splits_twins(mesh);
-        if well_behaved && let Some(direction) = quick_direction(sum) {
+        if let Some(direction) = self.quick_sum(mesh) {
             for &index in &self.fan {
-                self.members[index].vector = direction.into();
+                self.members[index].vector = direction;
             }
         } else {
             self.fan.sort_unstable();
             self.exact.sum(mesh.geometry, &mut self.members, &self.fan);
         }
+    }
+
+    /// The direction of the fan, unless it takes an exact sum to match the reference.
+    fn quick_sum(&mut self, mesh: &WeldedMesh) -> Option<Vector> {
+        if self.fan.len() > MAX_SEARCHED_FAN || self.splits_twins(mesh) {
+            return None;
+        }
+        let members = self.fan.iter().map(|&index| &self.members[index]);
+        let usable = members.filter(|member| member.flags & COLLAPSED == 0);
+        let mut sum = Vector::splat(Scalar(0.0));
+        self.v_keys.clear();
+        for member in usable.clone() {
+            sum = sum + member.vector;
+            let key = member.flags & !flag::ALL;
+            // The fold has no early exit, so it runs in SIMD.
+            if self
+                .v_keys
+                .iter()
+                .fold(false, |any, &other| any | may_oppose(key, other))
+            {
+                return None;
+            }
+            self.v_keys.push(key);
+        }
+        let direction = Vector::from(quick_direction(sum)?);
+        let is_near = |&Member { vector, .. }: &Member| {
+            dot(vector, direction).0 > MIN_COSINE * dot(vector, vector).0.sqrt() + MIN_LENGTH
+        };
+        usable.into_iter().all(is_near).then_some(direction)
     }
 
     /// Whether the fan holds one twin without the other. Their mean may cancel, which magnifies any rounding.
@@ -195,14 +209,19 @@ impl Fans {
         }
     }
 
-    fn write(&self, mesh: &WeldedMesh, ring: &[u32]) {
-        if self.members.len() < ring.len() {
+    fn write(&self, mesh: &WeldedMesh, ring: Ring) {
+        if self.members.len() < ring.len as usize {
             // Corners of degenerate triangles copy the first other corner at their vertex.
-            let first = self.members[0].tangent(mesh);
-            ring.iter().for_each(|&corner| mesh.corners.set(corner, first));
+            fill(mesh, ring, self.members[0].tangent(mesh));
         }
         for member in &self.members {
             mesh.corners.set(member.corner, member.tangent(mesh));
         }
+    }
+}
+
+fn fill(mesh: &WeldedMesh, ring: Ring, tangent: [f32; 4]) {
+    for corner in mesh.rings.corners(ring) {
+        mesh.corners.set(corner, tangent);
     }
 }

@@ -20,13 +20,6 @@ pub struct Directions<F> {
     pub v: V3<F>,
 }
 
-/// A triangle as seen along the normal of one corner. None of these vectors has unit length.
-pub struct Projected<F> {
-    pub directions: Directions<F>,
-    /// The two edges that leave the corner.
-    pub edges: [V3<F>; 2],
-}
-
 impl Triangle<Scalar> {
     #[inline(always)]
     pub fn load(geometry: &Geometry, triangle: usize) -> Self {
@@ -108,22 +101,25 @@ impl<F: Number> Triangle<F> {
         )
     }
 
-    /// The triangle in the plane of one corner's normal.
+    /// The directions in the plane of one corner's normal, where they no longer have unit length.
     #[inline(always)]
-    pub fn at_corner(&self, corner: usize, Directions { u, v }: Directions<F>) -> Projected<F> {
+    pub fn directions_at(&self, corner: usize, Directions { u, v }: Directions<F>) -> Directions<F> {
+        Directions {
+            u: project_to_plane(u, self.normals[corner]),
+            v: project_to_plane(v, self.normals[corner]),
+        }
+    }
+
+    /// The two edges that leave a corner, in the plane of its normal.
+    #[inline(always)]
+    pub fn edges_at(&self, corner: usize) -> [V3<F>; 2] {
         let normal = self.normals[corner];
         let position = self.positions[corner];
         let after = self.positions[(corner + 1) % 3];
         let before = self.positions[(corner + 2) % 3];
-        Projected {
-            directions: Directions {
-                u: project_to_plane(u, normal),
-                v: project_to_plane(v, normal),
-            },
-            edges: [
-                project_to_plane(after - position, normal),
-                project_to_plane(before - position, normal),
-            ],
-        }
+        [
+            project_to_plane(after - position, normal),
+            project_to_plane(before - position, normal),
+        ]
     }
 }

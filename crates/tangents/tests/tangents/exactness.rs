@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use tangentry_tangents::Method;
 use tangentry_testing::{degrees_between, seeded};
 
-use crate::meshes::{self, LATTICE, fan, sheet};
+use crate::meshes::{self, LATTICE, fan, scattered, sheet};
 use crate::reference::{Polygons, assert_matches};
 
 fn compare(mesh: &Polygons) -> usize {
@@ -41,6 +41,26 @@ proptest! {
     #[test]
     fn unwelded_meshes_match(mesh in meshes::all()) {
         compare(&mesh.unwelded());
+    }
+}
+
+#[test]
+fn scattered_uvs_match_whether_few_or_most_collapse() {
+    for places in [2, 3, 16, 4096] {
+        for quads in [0, 3] {
+            let mesh = scattered(sheet(40, |cell| cell % 7 < quads), places);
+            assert!(compare(&mesh) > 9000);
+        }
+    }
+}
+
+/// Rings on either side of the longest that is summed in SIMD, with collapsed triangles among the others.
+#[test]
+fn scattered_fans_match() {
+    for triangles in 3..40 {
+        for places in [2, 3, 5] {
+            compare(&scattered(fan(triangles, 1.0), places));
+        }
     }
 }
 
@@ -93,7 +113,9 @@ fn a_mesh_large_enough_for_threads_matches_on_any_number_of_them() {
 /// A process picks its instruction set once, so the test runs itself again for each.
 #[test]
 fn every_simd_width_gives_the_same_bits() {
-    let tangents = sheet(21, |cell| cell % 3 == 0).tangents(Method::MikkTSpace);
+    let mesh = sheet(21, |cell| cell % 3 == 0);
+    let meshes = [scattered(mesh.clone(), 2), scattered(mesh.clone(), 4096), mesh];
+    let tangents = meshes.map(|mesh| mesh.tangents(Method::MikkTSpace)).concat();
     let mut hasher = DefaultHasher::new();
     tangents
         .as_flattened()

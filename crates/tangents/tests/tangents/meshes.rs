@@ -110,6 +110,16 @@ pub fn fan(triangles: u32, turns: f32) -> Polygons {
     mesh
 }
 
+/// The mesh with each UV at a random one of `places` by `places`. Few places collapse many triangles.
+pub fn scattered(mut mesh: Polygons, places: u64) -> Polygons {
+    let mut state = mesh.uvs.len() as u64;
+    for value in mesh.uvs.as_flattened_mut() {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        *value = ((state >> 33) % places) as f32;
+    }
+    mesh
+}
+
 /// Sheets with shaken vertices, at several scales, with holes and with their faces in any order.
 pub fn sheets() -> impl Strategy<Value = Polygons> {
     let shake = (
