@@ -48,6 +48,7 @@ WINDOW = library("xkbcommon-x11", "libxkbcommon-x11-0 libxcursor1 libxi6 libxran
 NEEDS: dict[str, list[Need]] = {
     "bake": [TIME, BLENDER_PYTHON, *BLENDER_LIBRARIES],
     "check": [TIME, CORPUS_FILES],
+    "folders": [TIME],
     "frames": [TIME, CORPUS_FILES, MESA],
     "maps": [TIME],
     "photos": [TIME, MATERIALS],

@@ -1,10 +1,11 @@
 //! Matching the images that lie beside a model to its materials, by their names.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use tangentry_io::{Files, folder_of, texture_folders_in};
+use tangentry_io::{Files, Listing, folder_of, texture_folders_in};
 use tangentry_maps::{Green, is_image_path};
 use tangentry_scene::Scene;
 
@@ -45,14 +46,6 @@ pub fn loose_textures(
     options: &ReadOptions,
     files: &Files,
 ) -> Vec<LooseTexture> {
-    let linked: BTreeSet<_> = linked.iter().map(|file| files.identity(file)).collect();
-    let mut images = Vec::new();
-    for image in images_near(path, options, files) {
-        let name = MapName::of(&image);
-        if name.role.is_some() && !linked.contains(&files.identity(&image)) {
-            images.push((name, image));
-        }
-    }
     let with_uvs = scene.visible().filter(|object| object.mesh.uv_set(0).is_some());
     let materials: BTreeSet<_> = with_uvs.map(|object| object.material).collect();
     let names: Vec<_> = materials
@@ -60,12 +53,17 @@ pub fn loose_textures(
         .map(|&index| (index, telling_words(&scene.materials[index].name)))
         .collect();
     let model_name = telling_words(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let sets: BTreeSet<_> = images.iter().map(|(name, _)| &name.set).collect();
-    let models = files.listing(folder_of(path));
-    let is_alone = sets.len() == 1 && models.values().filter(|name| is_model_path(name.as_ref())).count() == 1;
+    let nearby = Nearby::new(path, linked, options, files);
+    let is_alone = files.listing(folder_of(path)).index(NamedMaps::new).model_count == 1 && nearby.has_one_set();
+    let images: Vec<_> = if is_alone {
+        nearby.all().collect()
+    } else {
+        let wanted = names.iter().map(|(_, name)| name).chain([&model_name]);
+        wanted.flat_map(|name| nearby.named(name.concat())).collect()
+    };
 
     let mut candidates = BTreeMap::<_, Vec<_>>::new();
-    for (name, image) in &images {
+    for &(name, ref image) in &images {
         let set = telling_words(&name.set);
         let by_model = fit(&set, &model_name).map(|_| Fit::Model);
         let fallback = by_model.or(is_alone.then_some(Fit::Alone)).filter(|_| names.len() == 1);
@@ -109,11 +107,15 @@ fn telling_words(name: &str) -> Vec<String> {
     words
 }
 
+/// Each run of the words, from the longest down.
+fn runs(words: &[String]) -> impl Iterator<Item = &[String]> {
+    (1..=words.len()).rev().flat_map(|length| words.windows(length))
+}
+
 /// Whether some run of the words of `set` spells `name`, however either is divided into words.
 fn fit(set: &[String], name: &[String]) -> Option<Fit> {
     let name = name.concat();
-    let mut runs = (1..=set.len()).rev().flat_map(|length| set.windows(length));
-    let run = runs.find(|run| run.concat() == name)?;
+    let run = runs(set).find(|run| run.concat() == name)?;
     Some(if run.len() == set.len() {
         Fit::Exact
     } else {
@@ -121,16 +123,82 @@ fn fit(set: &[String], name: &[String]) -> Option<Fit> {
     })
 }
 
-/// The images in the model's folder and in folders of textures, as far as the model's own links could reach.
-fn images_near(path: &Path, options: &ReadOptions, files: &Files) -> Vec<PathBuf> {
-    let roots = options.resolver(path, files).roots();
-    let mut images = Vec::new();
-    for folder in roots.iter().cloned().chain(texture_folders_in(files, folder_of(path))) {
-        let listing = files.listing(&folder);
-        let names = listing.values().filter(|name| !name.to_string_lossy().starts_with('.'));
-        images.extend(names.map(|name| folder.join(name)));
+/// The entries of a folder that are named as images with a role.
+#[derive(Default)]
+struct NamedMaps {
+    maps: Vec<(MapName, PathBuf)>,
+    /// The indices of the maps that each name would [`fit`].
+    by_name: HashMap<String, Vec<usize>>,
+    /// How many models lie beside them.
+    model_count: usize,
+}
+
+impl NamedMaps {
+    fn new(listing: &Listing) -> Self {
+        let mut index = Self::default();
+        for file in listing.names() {
+            index.model_count += usize::from(is_model_path(file));
+            if !is_image_path(file) || file.to_string_lossy().starts_with('.') {
+                continue;
+            }
+            let name = MapName::of(file);
+            if name.role.is_some() {
+                for run in runs(&telling_words(&name.set)) {
+                    index.by_name.entry(run.concat()).or_default().push(index.maps.len());
+                }
+                index.maps.push((name, file.clone()));
+            }
+        }
+        index
     }
-    images.retain(|image| is_image_path(image) && files.is_file(image));
-    images.retain(|image| roots.iter().any(|root| files.identity(image).starts_with(root)));
-    images
+}
+
+/// The maps in a model's folder and in folders of textures that it does not use, as far as its own links could reach.
+struct Nearby<'a> {
+    files: &'a Files,
+    roots: Vec<PathBuf>,
+    linked: HashSet<PathBuf>,
+    folders: Vec<(PathBuf, Arc<NamedMaps>)>,
+}
+
+impl<'a> Nearby<'a> {
+    fn new(model: &Path, linked: &[PathBuf], options: &ReadOptions, files: &'a Files) -> Self {
+        let roots = options.resolver(model, files).roots();
+        let mut folders = Vec::new();
+        for folder in roots.iter().cloned().chain(texture_folders_in(files, folder_of(model))) {
+            let index = files.listing(&folder).index(NamedMaps::new);
+            folders.push((folder, index));
+        }
+        Self {
+            files,
+            roots,
+            linked: linked.iter().map(|file| files.identity(file)).collect(),
+            folders,
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&MapName, PathBuf)> {
+        let folders = self.folders.iter();
+        folders.flat_map(|(folder, index)| index.maps.iter().filter_map(|map| self.admit(folder, map)))
+    }
+
+    /// Those that `name` would [`fit`].
+    fn named(&self, name: String) -> impl Iterator<Item = (&MapName, PathBuf)> {
+        self.folders.iter().flat_map(move |(folder, index)| {
+            let found = index.by_name.get(&name).into_iter().flatten();
+            found.filter_map(|&map| self.admit(folder, &index.maps[map]))
+        })
+    }
+
+    fn has_one_set(&self) -> bool {
+        let mut sets = self.all().map(|(name, _)| &name.set);
+        sets.next().is_some_and(|first| sets.all(|set| set == first))
+    }
+
+    fn admit<'m>(&self, folder: &Path, (name, file): &'m (MapName, PathBuf)) -> Option<(&'m MapName, PathBuf)> {
+        let image = folder.join(file);
+        let real = self.files.identity(&image);
+        let is_in_reach = self.roots.iter().any(|root| real.starts_with(root));
+        (is_in_reach && self.files.is_file(&image) && !self.linked.contains(&real)).then_some((name, image))
+    }
 }

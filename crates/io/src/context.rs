@@ -1,5 +1,8 @@
 //! What a job is given besides its inputs and options.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use crate::{BatchCache, Files, Limits, Overwrite, Progress};
 
 /// What a job is given besides its inputs and options.
@@ -23,10 +26,18 @@ impl Context {
         self.for_batch().with_progress(&self.progress.for_item())
     }
 
-    /// The same context for work on many files, which share what is worked out about their projects.
+    /// The same context for work on many files, which share what is worked out about their folders and projects.
     pub fn for_batch(&self) -> Self {
+        self.with_cache(self.cache.for_batch())
+    }
+
+    /// The same context within the batch that `cache` belongs to, if any.
+    pub fn with_cache(&self, cache: BatchCache) -> Self {
+        let mut files = self.files.clone();
+        files.batch_listings = Arc::downgrade(&cache.get_or_make(Path::new(""), Default::default));
         Self {
-            cache: self.cache.for_batch(),
+            files,
+            cache,
             ..self.clone()
         }
     }

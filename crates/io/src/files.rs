@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use walkdir::{DirEntry, WalkDir};
 
+use crate::listing::RecentListings;
 use crate::{Error, memory};
 
 /// Where a job reads: the disk, which is the default, or files in memory.
@@ -15,6 +16,8 @@ use crate::{Error, memory};
 pub struct Files {
     /// The contents of each file, by its normalised path.
     memory: Option<Arc<BTreeMap<PathBuf, Vec<u8>>>>,
+    /// What a batch has listed. It ends with the batch, even if an image that was read in it keeps these files.
+    pub(crate) batch_listings: Weak<RecentListings>,
 }
 
 impl Files {
@@ -25,6 +28,7 @@ impl Files {
             .map(|(path, bytes)| (normalized(path.as_ref()), bytes.into()));
         Self {
             memory: Some(Arc::new(files.collect())),
+            ..Self::default()
         }
     }
 

@@ -26,6 +26,7 @@ pub use error::Error;
 pub use files::{Files, holds, is_lfs_pointer, open, read};
 pub use limits::{Limits, OverLimit};
 pub use links::{Link, Resolver};
+pub use listing::Listing;
 pub use outputs::{Outputs, Overwrite};
 pub use paths::{
     extension, file_name, folder_of, identity, lossy_path, lossy_paths, plain_name, real_folder_of, unused_path, way_to,

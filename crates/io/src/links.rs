@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use crate::listing::{Listing, Scope, folded, list};
+use crate::listing::{Listing, Scope};
 use crate::roots::{Roots, texture_folders_in};
 use crate::{Files, file_name, folder_of};
 
@@ -55,7 +56,7 @@ pub struct Resolver {
     roots: Roots,
     is_trusted: bool,
     /// What has been listed so far.
-    listings: HashMap<(PathBuf, Scope), Listing>,
+    listings: HashMap<(PathBuf, Scope), Arc<Listing>>,
     unfollowed: Vec<PathBuf>,
 }
 
@@ -191,8 +192,8 @@ impl Resolver {
         let listing = self
             .listings
             .entry((folder.into(), scope))
-            .or_insert_with(|| list(&self.files, folder, scope));
-        Some(folder.join(listing.get(&folded(name))?))
+            .or_insert_with(|| self.files.list(folder, scope));
+        Some(folder.join(listing.find(name)?))
     }
 
     /// The existing path that `relative` names from `from`, however its names are spelled.

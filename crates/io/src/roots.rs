@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::{Files, extension, folder_of};
+use crate::{Files, Listing, extension, folder_of};
 
 /// What artists and their tools call a folder of textures, besides any name with the word "texture" or "textures".
 const TEXTURE_FOLDERS: [&str; 12] = [
@@ -23,15 +23,24 @@ const TEXTURE_FOLDERS: [&str; 12] = [
 
 /// The folders in `parent` that have a usual name for textures, `textures` itself first.
 pub fn texture_folders_in(files: &Files, parent: &Path) -> impl Iterator<Item = PathBuf> {
-    let listing = files.listing(parent);
-    let mut names: Vec<_> = listing
-        .values()
-        .filter(|name| is_texture_folder(name))
-        .cloned()
-        .collect();
-    names.sort_by_key(|name| (!name.as_os_str().eq_ignore_ascii_case("textures"), name.clone()));
+    let names = files.listing(parent).index(TextureFolders::new).0.clone();
     let paths = names.into_iter().map(|name| parent.join(name));
     paths.filter(|path| files.is_folder(path))
+}
+
+/// The entries of a folder that have a usual name for textures.
+struct TextureFolders(Vec<PathBuf>);
+
+impl TextureFolders {
+    fn new(listing: &Listing) -> Self {
+        let mut names: Vec<_> = listing
+            .names()
+            .filter(|name| is_texture_folder(name))
+            .cloned()
+            .collect();
+        names.sort_by_key(|name| (!name.as_os_str().eq_ignore_ascii_case("textures"), name.clone()));
+        Self(names)
+    }
 }
 
 fn is_texture_folder(name: &Path) -> bool {
@@ -96,7 +105,7 @@ fn is_in_texture_folder_beside(file: &Path, own: &Path) -> bool {
 
 fn is_project(files: &Files, folder: &Path) -> bool {
     let holds_folder = |name| files.is_folder(&folder.join(name));
-    let holds_uproject = || files.listing(folder).values().any(|name| extension(name) == "uproject");
+    let holds_uproject = || files.listing(folder).names().any(|name| extension(name) == "uproject");
     files.is_file(&folder.join("project.godot"))
         || (holds_folder("Assets") && holds_folder("ProjectSettings"))
         || (holds_folder("Content") && holds_uproject())

@@ -41,9 +41,9 @@ pub fn with_options<T: Options + Send, R: Send>(
                 limits,
                 overwrite,
                 progress: progress.clone(),
-                cache,
                 ..Context::default()
-            },
+            }
+            .with_cache(cache),
         )
     })
 }

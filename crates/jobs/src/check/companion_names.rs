@@ -43,9 +43,28 @@ const OTHER_ROLES: &[&str] = &[
 /// What may follow the word for a normal map as a part of it, in this order.
 const QUALIFIERS: [&str; 6] = ["map", "opengl", "directx", "ogl", "gl", "dx"];
 
-/// Those of `names` that would be a companion of `normal_map`, the likeliest first: `wood.jpg` for
+/// The names of a folder's images, each after the letters and digits of its stem, in order.
+pub(super) struct Images(Vec<(String, PathBuf)>);
+
+impl Images {
+    pub fn among<'a>(names: impl Iterator<Item = &'a PathBuf>) -> Self {
+        let names = names.filter(|name| is_image_path(name));
+        let mut images: Vec<_> = names.map(|name| (words_of(name).concat(), name.clone())).collect();
+        images.sort();
+        Self(images)
+    }
+
+    /// Those whose letters begin with `start`, each with the rest of them.
+    fn starting_with(&self, start: &str) -> impl Iterator<Item = (&str, &PathBuf)> {
+        let first = self.0.partition_point(|(letters, _)| letters.as_str() < start);
+        let from_first = self.0[first..].iter();
+        from_first.map_while(move |(letters, name)| Some((letters.strip_prefix(start)?, name)))
+    }
+}
+
+/// Those of `images` that would be a companion of `normal_map`, the likeliest first: `wood.jpg` for
 /// `WoodNormalMap.png`, and `wall_disp_1k.jpg` for `wall_nor_gl_1k.png`.
-pub(super) fn companions(normal_map: &Path, companion: Companion, names: &[PathBuf]) -> Vec<PathBuf> {
+pub(super) fn companions(normal_map: &Path, companion: Companion, images: &Images) -> Vec<PathBuf> {
     let words = words_of(normal_map);
     let role = words.iter().rposition(|word| says_normal_map(&format!("_{word}")));
     let Some(role) = role.or_else(|| words.iter().rposition(|word| word == "bump")) else {
@@ -58,16 +77,14 @@ pub(super) fn companions(normal_map: &Path, companion: Companion, names: &[PathB
     let after = QUALIFIERS.iter().fold(&rest[..], |rest, qualifier| {
         rest.strip_prefix(qualifier).unwrap_or(rest)
     });
-    let role_of = |name: &Path| {
-        let letters = words_of(name).concat();
-        let word = letters.strip_prefix(&before)?;
-        let word = word.strip_suffix(after).unwrap_or(word);
-        Some(word.strip_suffix("map").unwrap_or(word).to_owned())
-    };
-    let others = names
-        .iter()
-        .filter(|name| is_image_path(name) && name.file_name() != normal_map.file_name());
-    let named_alike: Vec<_> = others.filter_map(|name| Some((role_of(name)?, name))).collect();
+    let mut named_alike = Vec::new();
+    for (word, name) in images.starting_with(&before) {
+        if name.file_name() != normal_map.file_name() {
+            let word = word.strip_suffix(after).unwrap_or(word);
+            named_alike.push((word.strip_suffix("map").unwrap_or(word), name));
+        }
+    }
+    named_alike.sort_by_key(|&(_, name)| name);
 
     let known_words = match companion {
         Companion::Color => COLOR_WORDS,
@@ -116,7 +133,9 @@ mod tests {
 
     fn first(normal_map: &str, companion: Companion, others: &[&str]) -> Option<PathBuf> {
         let names: Vec<_> = others.iter().chain([&normal_map]).map(PathBuf::from).collect();
-        companions(normal_map.as_ref(), companion, &names).into_iter().next()
+        companions(normal_map.as_ref(), companion, &Images::among(names.iter()))
+            .into_iter()
+            .next()
     }
 
     #[test]

@@ -10,7 +10,7 @@ use tangentry_maps::{Format, Image, TextureHeader, is_grey};
 use tangentry_projects::{Project, TextureSet};
 use tangentry_scene::{ImageData, ImageSource};
 
-use super::companion_names::companions;
+use super::companion_names::{Images, companions};
 use super::import::import_settings;
 
 /// Enough to tell any format.
@@ -89,8 +89,9 @@ impl Surroundings for Beside {
             Companion::Height => set.heights,
             Companion::Occlusion => set.occlusion,
         };
-        let names = files.names_in(folder_of(own)).unwrap_or_default();
-        let named = companions(own, companion, &names).into_iter();
+        let listing = files.listing(folder_of(own));
+        let images = listing.index(|listing| Images::among(listing.names()));
+        let named = companions(own, companion, &images).into_iter();
         // The names come first, as they need no index of the project.
         named.map(|name| own.with_file_name(name)).find_map(open).or_else(|| {
             self.texture_sets(image)

@@ -79,7 +79,7 @@ class Task:
     """A job on one asset. With a `kind`, images of any other kind are skipped.
 
     `roots` are the folders that the batch was given, into which its models' links may lead.
-    The tasks of one `batch` read a Unity or Godot project once in each process.
+    The tasks of one `batch` list a folder, and read a Unity or Godot project, once in each process.
     """
 
     job: Callable[..., Any]

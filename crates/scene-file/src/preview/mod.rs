@@ -1,6 +1,6 @@
 //! A loose image, shown on a shape with the other maps of its set.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use tangentry_formats::{Loaded, MapName, MapRole, Reader};
 use tangentry_io::options::switch;
-use tangentry_io::{Context, Files, file_name, folder_of};
+use tangentry_io::{Context, Files, Listing, folder_of};
 use tangentry_maps::evidence::{Kind, Survey};
 use tangentry_maps::height::BUMP_DEPTH;
 use tangentry_maps::{Green, Image, is_image_path};
@@ -164,18 +164,29 @@ fn role_of(image: &Image, named: Option<MapRole>) -> MapRole {
     }
 }
 
+/// The names of a folder's images, by the set that they say they belong to.
+struct ImagesBySet(HashMap<String, Vec<PathBuf>>);
+
+impl ImagesBySet {
+    fn new(listing: &Listing) -> Self {
+        let mut sets = HashMap::<_, Vec<_>>::new();
+        for name in listing.names() {
+            if is_image_path(name) && !name.to_string_lossy().starts_with('.') {
+                sets.entry(MapName::of(name).set).or_default().push(name.clone());
+            }
+        }
+        Self(sets)
+    }
+}
+
 /// The image, and a file of its set beside it for each other role.
 fn find_set(files: &Files, path: &Path, role: MapRole, set: &str) -> BTreeMap<MapRole, PathBuf> {
     let folder = folder_of(path);
     let mut siblings = Vec::new();
-    for file in files.listing(folder).values().map(|name| folder.join(name)) {
-        let is_hidden = file_name(&file.to_string_lossy()).starts_with('.');
-        if is_hidden || !is_image_path(&file) || file.file_name() == path.file_name() {
-            continue;
-        }
-        let name = MapName::of(&file);
-        if name.set == set && files.is_file(&file) && files.may_accompany(path, &file) {
-            siblings.push((name, file));
+    let sets = files.listing(folder).index(ImagesBySet::new);
+    for file in sets.0.get(set).into_iter().flatten().map(|name| folder.join(name)) {
+        if file.file_name() != path.file_name() && files.is_file(&file) && files.may_accompany(path, &file) {
+            siblings.push((MapName::of(&file), file));
         }
     }
     siblings.sort_by_key(|(name, file)| {
