@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use tangentry_io::Progress;
 use tangentry_scene::Mesh;
 
 use crate::triangulate::Triangles;
 use crate::vertices::{NONE, all_finite, replace_non_finite};
-use crate::{Fault, Reader, Warning};
+use crate::{Fault, Reader};
 
 /// Where a file has neither normals nor smoothing groups, faces that meet at more than this stay sharp.
 const CREASE_DEGREES: f32 = 45.0;
@@ -20,6 +21,13 @@ pub struct Polygons {
     pub sizes: Vec<u32>,
     /// The part that each polygon belongs to. It may be empty if all are in part 0.
     pub parts: Vec<u32>,
+}
+
+/// The polygons that gave no triangles.
+#[derive(Clone, Copy, Default)]
+pub struct Losses {
+    pub has_points_or_lines: bool,
+    pub non_finite_triangles: usize,
 }
 
 /// The corners of each polygon.
@@ -38,10 +46,18 @@ pub fn triangle_count(sizes: &[u32]) -> u64 {
 impl Polygons {
     /// One mesh for each part that has triangles, in order. Missing normals are made before the parts are
     /// separated, so that no line shows between them.
-    pub fn into_meshes(mut self, reader: &mut Reader) -> Result<Vec<(u32, Mesh)>, Fault> {
-        reader.context.progress.check()?;
+    pub fn into_meshes(self, reader: &mut Reader) -> Result<Vec<(u32, Mesh)>, Fault> {
+        let mut losses = Losses::default();
+        let meshes = self.build(&reader.context.progress, &mut losses);
+        reader.note_losses(losses);
+        meshes
+    }
+
+    /// The same on a thread that has no reader.
+    pub fn build(mut self, progress: &Progress, losses: &mut Losses) -> Result<Vec<(u32, Mesh)>, Fault> {
+        progress.check()?;
         if self.sizes.iter().any(|&size| size != 3) || !all_finite(&self.mesh.positions) {
-            self.triangulate(reader);
+            self.triangulate(losses);
         }
         let Self { mut mesh, sizes, parts } = self;
         drop(sizes);
@@ -55,7 +71,7 @@ impl Polygons {
         if mesh.normals.iter().all(|normal| *normal == [0.0; 3]) {
             mesh = mesh.with_crease_normals(CREASE_DEGREES);
         }
-        reader.context.progress.check()?;
+        progress.check()?;
         let first = parts.first().copied().unwrap_or(0);
         Ok(if parts.iter().all(|&part| part == first) {
             vec![(first, mesh)]
@@ -65,7 +81,7 @@ impl Polygons {
     }
 
     /// Leaves triangles in the mesh, and the part of each in `parts`.
-    fn triangulate(&mut self, reader: &mut Reader) {
+    fn triangulate(&mut self, losses: &mut Losses) {
         let mesh = &mut self.mesh;
         let all_are_finite = all_finite(&mesh.positions);
         let is_finite = |&vertex: &u32| all_finite(&[mesh.positions[vertex as usize]]);
@@ -78,11 +94,11 @@ impl Polygons {
         for (number, corners) in ranges(&self.sizes).enumerate() {
             let polygon = &mesh.indices[corners];
             if polygon.len() < 3 {
-                reader.warn(Warning::PointsAndLines);
+                losses.has_points_or_lines = true;
             } else if all_are_finite || polygon.iter().all(is_finite) {
                 triangles.add(mesh, polygon);
             } else {
-                reader.non_finite_triangles += polygon.len() - 2;
+                losses.non_finite_triangles += polygon.len() - 2;
             }
             if let Some(&part) = self.parts.get(number) {
                 parts.resize(triangles.indices.len() / 3, part);

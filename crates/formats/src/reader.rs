@@ -12,6 +12,7 @@ use tangentry_scene::{ImageSource, Material, Relief, Scene};
 
 use crate::edits::with_normal_map;
 use crate::link_kind::{LinkKind, is_image};
+use crate::polygons::Losses;
 use crate::remainder::Remainder;
 use crate::udim::{UdimLinks, is_udim};
 use crate::{
@@ -103,6 +104,14 @@ impl<'a> Reader<'a> {
         self.warnings.insert(warning);
     }
 
+    /// Notes what was left out of a mesh.
+    pub(crate) fn note_losses(&mut self, losses: Losses) {
+        self.non_finite_triangles += losses.non_finite_triangles;
+        if losses.has_points_or_lines {
+            self.warn(Warning::PointsAndLines);
+        }
+    }
+
     /// Follows a reference written in a file in the folder `from`, and notes the file that it leads to.
     pub fn follow(&mut self, from: &Path, reference: &str, kind: LinkKind) -> Link {
         let link = self.resolver.find(from, reference, kind);
@@ -192,7 +201,7 @@ impl<'a> Reader<'a> {
             Format::Fbx => (16 * length, 0),
             Format::Gltf | Format::Glb => {
                 let json = &file[gltf::split(file).map_or(0..0, |chunks| chunks.json)];
-                let objects = json.iter().filter(|&&byte| byte == b'{').count() as u64;
+                let objects = memchr::memchr_iter(b'{', json).count() as u64;
                 (2 * json.len() as u64 + objects * JSON_OBJECT_BYTES, 0)
             }
         };

@@ -112,16 +112,26 @@ pub fn is_deformed(mesh: &ufbx::Mesh) -> bool {
     !mesh.skin_deformers.is_empty() || !mesh.blend_deformers.is_empty()
 }
 
-/// A part of `mesh` in the default pose, unless nothing poses it. ufbx's own evaluation would replace the authored
-/// normals.
-pub fn posed(rest: &Mesh, mesh: &ufbx::Mesh, node: &ufbx::Node) -> Option<Mesh> {
-    let mut posed = Cow::Borrowed(rest);
-    let points = || rest.rig_vertices.iter().map(|&point| point as usize);
+/// How far blend shapes move each control point in the default pose. It is empty if none has a weight.
+pub fn default_offsets(mesh: &ufbx::Mesh) -> Vec<ufbx::Vec3> {
+    let mut offsets = Vec::new();
     for blend in &mesh.blend_deformers {
         if blend.channels.iter().any(|channel| channel.weight != 0.0) {
-            for (position, point) in posed.to_mut().positions.iter_mut().zip(points()) {
-                *position = (Vec3::from(*position) + vector(ufbx::get_blend_vertex_offset(blend, point))).into();
-            }
+            offsets.resize(mesh.vertices.len(), ufbx::Vec3::default());
+            ufbx::add_blend_vertex_offsets(blend, &mut offsets, 1.0);
+        }
+    }
+    offsets
+}
+
+/// A part of `mesh` in the default pose, unless nothing poses it. ufbx's own evaluation would replace the authored
+/// normals.
+pub fn posed(rest: &Mesh, mesh: &ufbx::Mesh, node: &ufbx::Node, offsets: &[ufbx::Vec3]) -> Option<Mesh> {
+    let mut posed = Cow::Borrowed(rest);
+    let points = || rest.rig_vertices.iter().map(|&point| point as usize);
+    if !offsets.is_empty() {
+        for (position, point) in posed.to_mut().positions.iter_mut().zip(points()) {
+            *position = (Vec3::from(*position) + vector(offsets[point])).into();
         }
     }
     let object_from_world = matrix(&node.geometry_to_world).inverse();

@@ -1,29 +1,30 @@
 //! Autodesk FBX, binary and text, through ufbx.
 
+mod load;
 mod material;
 mod mesh;
 mod rig;
+mod shapes;
+mod threads;
 
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use glam::{DMat4, Mat4, Vec3};
-use tangentry_io::file_name;
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use tangentry_io::{Progress, file_name};
 use tangentry_scene::{Material, Mesh, Object, Scene, SourceFormat};
 
 use crate::classic::deactivate_colors_under_texture;
+use crate::polygons::Losses;
 use crate::reader::object_name;
 use crate::remainder::Remainder;
 use crate::vertices::{MAX_UV_SETS, drop_non_finite};
 use crate::{Fault, Reader, Rigs, damaged, hidden};
 use material::MaterialTable;
 use rig::FileRig;
-
-/// Arrays are deflated, so without a bound a small file could ask for a thousand times its size.
-const MAX_EXPANSION: usize = 128;
-/// The bytes that any file may take beyond that.
-const BASE_MEMORY: usize = 256 << 20;
 
 /// The triangles of a mesh that have one material.
 struct Part {
@@ -33,31 +34,56 @@ struct Part {
 }
 
 impl Part {
-    fn new(slot: u32, rest: Mesh, source: &ufbx::Mesh, node: &ufbx::Node, reader: &mut Reader) -> Self {
-        let rest = Arc::new(rest);
-        let Some(mut posed) = mesh::posed(&rest, source, node) else {
+    fn new(slot: u32, rest: Mesh, posed: Option<Mesh>, losses: &mut Losses) -> Self {
+        let Some(mut posed) = posed else {
             return Self {
                 slot,
-                mesh: rest,
+                mesh: rest.into(),
                 rest_mesh: None,
             };
         };
         let dropped = drop_non_finite(&mut posed);
         if dropped > 0 {
-            reader.non_finite_triangles += dropped;
+            losses.non_finite_triangles += dropped;
             posed.quads.clear();
         }
         Self {
             slot,
-            mesh: Arc::new(posed),
-            rest_mesh: Some(rest),
+            mesh: posed.into(),
+            rest_mesh: Some(rest.into()),
+        }
+    }
+
+    /// Leaves out what its material does not use.
+    fn suit(&mut self, material: &Material) {
+        // The stored tangents that were read are those of the first UV set.
+        let keeps_tangents = material.relief.as_ref().is_none_or(|relief| relief.texture.uv_set == 0);
+        for mesh in std::iter::once(&mut self.mesh).chain(&mut self.rest_mesh) {
+            let mesh = Arc::make_mut(mesh);
+            deactivate_colors_under_texture(mesh, material);
+            if !keeps_tangents {
+                mesh.tangents = Vec::new();
+            }
         }
     }
 }
 
+/// The parts of a node's mesh, in the order of their slots.
+fn parts_of(node: &ufbx::Node, progress: &Progress) -> Result<(Vec<Part>, Losses), Fault> {
+    let mesh = node.mesh.as_deref().expect("only nodes with meshes are built");
+    let mut losses = Losses::default();
+    let parts = mesh::polygons(mesh, node)?.build(progress, &mut losses)?.into_iter();
+    let offsets = mesh::default_offsets(mesh);
+    let parts = parts.map(|(slot, rest)| {
+        let posed = mesh::posed(&rest, mesh, node, &offsets);
+        Part::new(slot, rest, posed, &mut losses)
+    });
+    Ok((parts.collect(), losses))
+}
+
 pub fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
     let file_bytes = bytes.len();
-    let source = load(bytes, reader)?;
+    let source = load::load(bytes, reader.options.rigs, reader.context)?;
     let nodes = source.nodes.iter().zip(hidden_nodes(&source));
     let instances: Vec<_> = nodes
         .filter_map(|(node, hidden)| Some((node, node.mesh.as_deref()?, hidden)))
@@ -75,6 +101,19 @@ pub fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
     };
     let mut materials = MaterialTable::default();
     let mut objects = Vec::new();
+    // Each mesh is built for the first node that has it.
+    let mut first_nodes = IndexMap::new();
+    for (node, mesh, _) in &instances {
+        first_nodes
+            .entry(mesh.element.typed_id)
+            .or_insert(node.element.typed_id as usize);
+    }
+    let first_nodes: Vec<_> = first_nodes.into_values().collect();
+    let progress = &reader.context.progress;
+    let built = first_nodes
+        .par_iter()
+        .map(|&node| parts_of(&source.nodes[node], progress));
+    let mut built = built.collect::<Vec<_>>().into_iter();
     let mut meshes = HashMap::<u32, Vec<Part>>::new();
     for (node, mesh, hidden) in instances {
         let name = object_name(&node.element.name);
@@ -85,27 +124,17 @@ pub fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
         }
         let slot = |slot: u32| node.materials.get(slot as usize).map(|material| &**material);
         if let Entry::Vacant(entry) = meshes.entry(mesh.element.typed_id) {
-            let mut parts = mesh::polygons(mesh, node)?.into_meshes(reader)?;
-            for (part, built) in &mut parts {
-                let index = materials.index(slot(*part), mesh, reader);
-                let material = &materials.list[index];
-                deactivate_colors_under_texture(built, material);
-                // The stored tangents that were read are those of the first UV set.
-                if material
-                    .relief
-                    .as_ref()
-                    .is_some_and(|relief| relief.texture.uv_set != 0)
-                {
-                    built.tangents = Vec::new();
-                }
+            let (mut parts, losses) = built.next().expect("each mesh was built, in this order")?;
+            reader.note_losses(losses);
+            for part in &mut parts {
+                let index = materials.index(slot(part.slot), mesh, reader);
+                part.suit(&materials.list[index]);
             }
             // Engines number a mesh's surfaces in the order in which its faces first use them.
             let order: HashMap<_, _> = mesh.material_part_usage_order.iter().zip(0..).collect();
-            parts.sort_by_key(|(part, _)| order.get(part).copied().unwrap_or(0_usize));
-            let parts = parts
-                .into_iter()
-                .map(|(slot, rest)| Part::new(slot, rest, mesh, node, reader));
-            entry.insert(parts.filter(|part| !part.mesh.indices.is_empty()).collect());
+            parts.sort_by_key(|part| order.get(&part.slot).copied().unwrap_or(0_usize));
+            parts.retain(|part| !part.mesh.indices.is_empty());
+            entry.insert(parts);
         }
         let rigging = rig.as_mut().map(|rig| rig.rigging(node, mesh));
         for part in &meshes[&mesh.element.typed_id] {
@@ -175,47 +204,6 @@ fn note_remainder(source: &ufbx::Scene, materials: &[Material], remainder: &mut 
             remainder.note(format!("the link to {reference}"));
         }
     }
-}
-
-fn allocator(file_bytes: usize) -> ufbx::AllocatorOpts {
-    ufbx::AllocatorOpts {
-        memory_limit: file_bytes.saturating_mul(MAX_EXPANSION).saturating_add(BASE_MEMORY),
-        ..Default::default()
-    }
-}
-
-fn load(bytes: Vec<u8>, reader: &Reader) -> Result<ufbx::SceneRoot, Fault> {
-    let tangentry_io::Context { limits, progress, .. } = reader.context;
-
-    let carry_on = |_: &ufbx::Progress| match progress.check() {
-        Ok(()) => ufbx::ProgressResult::Continue,
-        Err(_) => ufbx::ProgressResult::Cancel,
-    };
-    let options = ufbx::LoadOpts {
-        temp_allocator: allocator(bytes.len()),
-        result_allocator: allocator(bytes.len()),
-        file_format: ufbx::FileFormat::Fbx,
-        ignore_animation: reader.options.rigs == Rigs::Skip,
-        generate_missing_normals: true,
-        use_blender_pbr_material: true,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
-        node_depth_limit: limits.max_depth.clamp(1, i32::MAX as u64) as u32,
-        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
-        target_unit_meters: 1.0,
-        progress_cb: ufbx::ProgressCb::Ref(&carry_on),
-        ..Default::default()
-    };
-    let text = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes);
-    ufbx::load_memory(text, options).or_else(|error| {
-        progress.check()?;
-        if error.type_ == ufbx::ErrorType::NodeDepthLimit {
-            limits.check_node_depth(limits.max_depth.saturating_add(1))?;
-        }
-        Err(match &*error.description {
-            "Failed to load" => damaged!("the FBX data is cut short or inconsistent"),
-            cause => damaged!("the FBX data cannot be read ({cause})"),
-        })
-    })
 }
 
 /// Empty for a node that lies too deep.

@@ -12,7 +12,8 @@ use tangentry_scene::rig::{
 };
 use tangentry_scene::{Falloff, Light, LightKind, Projection};
 
-use super::{allocator, matrix, vector};
+use super::load::allocator;
+use super::{matrix, vector};
 use crate::{Fault, Reader, damaged};
 
 /// Keyframes in a second of a curve that is not straight. A file that is already sampled keeps its own.

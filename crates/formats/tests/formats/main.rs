@@ -4,6 +4,8 @@ mod damaged;
 mod export;
 mod exporters;
 mod fbx;
+#[cfg(feature = "fbx")]
+mod fbx_shapes;
 mod given;
 mod gltf;
 mod layers;
