@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tangentry_io::Files;
-use tangentry_maps::{BitDepth, Error, Green, Image, encode, linear_to_srgb};
+use tangentry_maps::{BitDepth, Error, Green, Image, Row, encode, linear_to_srgb};
 use tangentry_scene::{Channel, ImageData, ImageSource, NormalSpace, Relief, ReliefKind, Texture};
 
 use crate::link_kind::{file_media_type, media_type};
@@ -84,8 +84,8 @@ impl ImageFile {
             _ => {
                 let mut image = source.image_once()?;
                 if image.depth() == BitDepth::F32 && content == Content::Color {
-                    let srgb = |x, y| stored_pixel(&image, x, y, content);
-                    image = Image::from_fn(image.width, image.height, BitDepth::U16, srgb).into();
+                    let srgb = |y, row: &mut Row| read_stored_row(&image, y, content, row);
+                    image = Image::from_rows(image.width, image.height, 4, BitDepth::U16, srgb).into();
                 }
                 Self::png(&source.name, &image)
             }
@@ -128,22 +128,26 @@ impl ImageFile {
         }
         let sizes = sources.iter().flatten().map(|(image, _)| (image.width, image.height));
         let (width, height) = sizes.max_by_key(|(width, height)| width * height).unwrap_or((1, 1));
-        let value = |index: usize, x: usize, y: usize| {
-            let Some((image, channel)) = &sources[index] else {
-                return 1.0;
-            };
-            let nearest_x = (2 * x + 1) * image.width / (2 * width);
-            let nearest_y = (2 * y + 1) * image.height / (2 * height);
-            let is_alpha = index == Channel::Alpha as usize;
-            stored_pixel(
-                image,
-                nearest_x,
-                nearest_y,
-                if is_alpha { Content::Data } else { content },
-            )[*channel]
+        let fill = |y: usize, row: &mut Row| {
+            let mut stored = Row::default();
+            for (index, (values, source)) in row.iter_mut().zip(&sources).enumerate() {
+                let Some((image, channel)) = source else {
+                    values.fill(1.0);
+                    continue;
+                };
+                let is_alpha = index == Channel::Alpha as usize;
+                let content = if is_alpha { Content::Data } else { content };
+                read_stored_row(image, nearest(y, height, image.height), content, &mut stored);
+                if image.width == width {
+                    values.copy_from_slice(&stored[*channel]);
+                    continue;
+                }
+                for (x, value) in values.iter_mut().enumerate() {
+                    *value = stored[*channel][nearest(x, width, image.width)];
+                }
+            }
         };
-        let pixel = |x, y| std::array::from_fn(|index| value(index, x, y));
-        Self::png(name, &Image::from_fn::<N>(width, height, BitDepth::U8, pixel))
+        Self::png(name, &Image::from_rows(width, height, N, BitDepth::U8, fill))
     }
 
     /// The file's path from the output's folder, where it is saved if it is new.
@@ -159,19 +163,23 @@ impl ImageFile {
 }
 
 pub fn with_green_flipped(normals: &Image) -> Image {
-    Image::from_fn(normals.width, normals.height, normals.depth(), |x, y| {
-        let [red, green, blue, _] = normals.pixel(x, y);
-        [red, 1.0 - green, blue]
+    Image::from_rows(normals.width, normals.height, 3, normals.depth(), |y, row| {
+        normals.read_row(y, row);
+        row[1].iter_mut().for_each(|green| *green = 1.0 - *green);
     })
 }
 
-/// A pixel as an image of integers stores it, with colours in sRGB.
-fn stored_pixel(image: &Image, x: usize, y: usize, content: Content) -> [f32; 4] {
-    let mut pixel = image.pixel(x, y);
+/// Among `count` pixels, the one under the centre of pixel `index` of `total`.
+fn nearest(index: usize, total: usize, count: usize) -> usize {
+    (2 * index + 1) * count / (2 * total)
+}
+
+/// A row as an image of integers stores it, with colours in sRGB.
+fn read_stored_row(image: &Image, y: usize, content: Content, row: &mut Row) {
+    image.read_row(y, row);
     if image.depth() == BitDepth::F32 && content == Content::Color {
-        for value in &mut pixel[..3] {
+        for value in row[..3].iter_mut().flatten() {
             *value = linear_to_srgb(*value);
         }
     }
-    pixel
 }
