@@ -183,9 +183,21 @@ pub(crate) fn rebuilt_z(x: f32, y: f32) -> f32 {
 
 /// Applies `change` to each triple of values in the first three planes of a row.
 pub(crate) fn change_xyz([x, y, z, _]: &mut Row, change: impl Fn([f32; 3]) -> [f32; 3]) {
-    vectorized!(for ((x, y), z) in x.iter_mut().zip(y).zip(z) {
+    const BATCH: usize = 16;
+    let (x_batches, x_rest) = x.as_chunks_mut::<BATCH>();
+    let (y_batches, y_rest) = y.as_chunks_mut::<BATCH>();
+    let (z_batches, z_rest) = z.as_chunks_mut::<BATCH>();
+    // On copies it vectorises, where a write to a plane might alter what `change` has captured.
+    vectorized!(for ((x, y), z) in x_batches.iter_mut().zip(y_batches).zip(z_batches) {
+        let [mut new_x, mut new_y, mut new_z] = [*x, *y, *z];
+        for at in 0..BATCH {
+            [new_x[at], new_y[at], new_z[at]] = change([new_x[at], new_y[at], new_z[at]]);
+        }
+        [*x, *y, *z] = [new_x, new_y, new_z];
+    });
+    for ((x, y), z) in x_rest.iter_mut().zip(y_rest).zip(z_rest) {
         [*x, *y, *z] = change([*x, *y, *z]);
-    })
+    }
 }
 
 /// The unit vector along `vector`, or +z if it has no direction to speak of.

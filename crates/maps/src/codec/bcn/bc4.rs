@@ -1,7 +1,7 @@
 //! The BC4 block encoder, of which BC5 is two: one channel as two end points and 16 indices into 8 even steps.
 //!
-//! From several starting ranges, indices and least-squares end points are found in turn, and the pair with the
-//! smallest error is kept.
+//! Several starting ranges each give indices, and those give least-squares end points. The pair with the smallest
+//! error is kept.
 
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, SimdLevel, dispatch};
@@ -10,7 +10,7 @@ use super::{MAX_LANES, Plane, ROUNDING, round, select};
 
 const MAX_STEP: f32 = 7.0;
 /// The fractions of a block's range that each start leaves out at its low and its high end.
-const INSETS: [[f32; 2]; 3] = [[0.0, 0.0], [0.05, 0.0], [0.0, 0.05]];
+const INSETS: [[f32; 2]; 4] = [[0.0, 0.0], [0.06, 0.0], [0.0, 0.06], [0.06, 0.06]];
 
 /// The low and the high end point.
 type Range<S> = [Lanes<S>; 2];
@@ -71,22 +71,14 @@ fn fit<S: Simd>(texels: &Plane<S>, max: f32) -> Range<S> {
     // A range of 7 holds every integer in it, however a decoder rounds.
     let span = (high - low).max(MAX_STEP);
     let low = low.min(-span + max);
-    let mut ranges = [[low; 2]; INSETS.len()];
-    for (range, [low_inset, high_inset]) in ranges.iter_mut().zip(INSETS) {
-        *range = [low + span * low_inset, low + span * (1.0 - high_inset)];
-    }
-    let mut best = (low.constant(f32::MAX), ranges[0]);
-    // The starts take turns, so that one's divisions overlap the next one's sums.
-    for range in &mut ranges {
-        let stored = storable(*range, max);
-        let error;
-        (error, *range) = refine(texels, sum, stored);
-        best = select(error.less(best.0), (error, stored), best);
-    }
-    for range in ranges {
-        let stored = storable(range, max);
-        let (error, _) = refine(texels, sum, stored);
-        best = select(error.less(best.0), (error, stored), best);
+    let mut best = (low.constant(f32::MAX), [low; 2]);
+    for [low_inset, high_inset] in INSETS {
+        let start = storable([low + span * low_inset, low + span * (1.0 - high_inset)], max);
+        let residuals = Residuals::of(texels, sum, start);
+        for range in [start, storable(residuals.best_range(), max)] {
+            let error = residuals.error_of(range);
+            best = select(error.less(best.0), (error, range), best);
+        }
     }
     best.1
 }
@@ -98,29 +90,65 @@ fn storable<S: Simd>([low, high]: Range<S>, max: f32) -> Range<S> {
     [low, round(high).max(low + 1.0).min(max)]
 }
 
-/// The squared error of a range, and the best range for the indices that it gives. `sum` is that of the texels.
-#[inline(always)]
-fn refine<S: Simd>(texels: &Plane<S>, sum: Lanes<S>, [low, high]: Range<S>) -> (Lanes<S>, Range<S>) {
-    let unit = (high - low) * (1.0 / MAX_STEP);
-    let scale = unit.recip();
-    let origin = -low * scale;
-    let [mut error, mut steps, mut squares, mut products] = [low.constant(0.0); 4];
-    for texel in texels {
-        let position = texel.mul_add(scale, origin);
-        let step = round(position.max(0.0).min(MAX_STEP));
-        let residual = position - step;
-        error = residual.mul_add(residual, error);
-        steps = steps + step;
-        squares = step.mul_add(step, squares);
-        products = step.mul_add(residual, products);
+/// Sums over the texels of the step that a range gives each, and of how many steps each lies above that.
+struct Residuals<S: Simd> {
+    range: Range<S>,
+    /// The size of a step.
+    unit: Lanes<S>,
+    steps: Lanes<S>,
+    step_squares: Lanes<S>,
+    residuals: Lanes<S>,
+    residual_squares: Lanes<S>,
+    products: Lanes<S>,
+}
+
+impl<S: Simd> Residuals<S> {
+    /// `sum` is that of the texels.
+    #[inline(always)]
+    fn of(texels: &Plane<S>, sum: Lanes<S>, range @ [low, high]: Range<S>) -> Self {
+        let unit = (high - low) * (1.0 / MAX_STEP);
+        let scale = unit.recip();
+        let origin = -low * scale;
+        let [mut steps, mut step_squares, mut residual_squares, mut products] = [low.constant(0.0); 4];
+        for texel in texels {
+            let position = texel.mul_add(scale, origin);
+            let step = round(position.max(0.0).min(MAX_STEP));
+            let residual = position - step;
+            steps = steps + step;
+            step_squares = step.mul_add(step, step_squares);
+            residual_squares = residual.mul_add(residual, residual_squares);
+            products = step.mul_add(residual, products);
+        }
+        Self {
+            range,
+            unit,
+            steps,
+            step_squares,
+            residuals: (sum - low * 16.0) * scale - steps,
+            residual_squares,
+            products,
+        }
     }
-    // A line through the residuals, against the steps, says how far each end should move.
-    let residuals = (sum - low * 16.0) * scale - steps;
-    let variance = (squares * 16.0 - steps * steps).max(1.0);
-    let slope = (products * 16.0 - steps * residuals) / variance;
-    let shift = (residuals - slope * steps) * (1.0 / 16.0);
-    let better = [low + shift * unit, high + (shift + slope * MAX_STEP) * unit];
-    (error * unit * unit, better)
+
+    /// The least-squares range for these steps: a line through the residuals says how far each end should move.
+    #[inline(always)]
+    fn best_range(&self) -> Range<S> {
+        let variance = (self.step_squares * 16.0 - self.steps * self.steps).max(1.0);
+        let slope = (self.products * 16.0 - self.steps * self.residuals) / variance;
+        let shift = (self.residuals - slope * self.steps) * (1.0 / 16.0);
+        let [low, high] = self.range;
+        [low + shift * self.unit, high + (shift + slope * MAX_STEP) * self.unit]
+    }
+
+    /// The squared error of a range if the texels keep their steps. Choosing those anew can only lower it.
+    #[inline(always)]
+    fn error_of(&self, [low, high]: Range<S>) -> Lanes<S> {
+        let shift = low - self.range[0];
+        let slope = (high - self.range[1] - shift) * (1.0 / MAX_STEP);
+        let moved = shift * (shift * 16.0 + slope * self.steps * 2.0) + slope * slope * self.step_squares;
+        let toward_texels = shift * self.residuals + slope * self.products;
+        (self.residual_squares * self.unit - toward_texels * 2.0) * self.unit + moved
+    }
 }
 
 /// The first and the second four bytes of each block.
