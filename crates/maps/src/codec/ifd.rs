@@ -8,7 +8,7 @@ pub(super) const BYTE: u16 = 1;
 pub(super) const ASCII: u16 = 2;
 const SHORT: u16 = 3;
 const LONG: u16 = 4;
-pub(super) const RATIONAL: u16 = 5;
+const RATIONAL: u16 = 5;
 pub(super) const UNDEFINED: u16 = 7;
 /// The tags that point to the EXIF, GPS and interoperability directories.
 pub(super) const POINTERS: [u16; 3] = [34665, 34853, 40965];
@@ -55,16 +55,21 @@ impl Field {
         }
     }
 
-    pub fn short(tag: u16, value: u16) -> Self {
-        Self::new(tag, SHORT, value.to_le_bytes())
+    pub fn shorts(tag: u16, values: &[u16]) -> Self {
+        let data = values.iter().flat_map(|value| value.to_le_bytes());
+        Self::new(tag, SHORT, Vec::from_iter(data))
     }
 
     pub fn longs(tag: u16, values: &[u32]) -> Self {
-        Self::new(
-            tag,
-            LONG,
-            Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes())),
-        )
+        let data = values.iter().flat_map(|value| value.to_le_bytes());
+        Self::new(tag, LONG, Vec::from_iter(data))
+    }
+
+    pub fn rational(tag: u16, numerator: u32, denominator: u32) -> Self {
+        Self {
+            kind: RATIONAL,
+            ..Self::longs(tag, &[numerator, denominator])
+        }
     }
 
     /// Its unsigned integers. A rational is two.

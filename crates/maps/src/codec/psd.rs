@@ -11,6 +11,21 @@ use crate::{BitDepth, Image};
 /// The resource whose fifth byte says whether the merged image is real, or only white.
 const VERSION_INFO: usize = 1057;
 
+/// The number and the data of each image resource. JPEG and TIFF files hold these too.
+pub(super) fn resources(section: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut bytes = Bytes::big_endian(section);
+    std::iter::from_fn(move || {
+        let _signature = bytes.take(4)?;
+        let id = bytes.number(2)?;
+        // The name, with its length, and the data are each padded to an even size.
+        let name = bytes.counted(1)?;
+        bytes.take(1 - name.len() % 2)?;
+        let data = bytes.counted(4)?;
+        let _padding = bytes.take(data.len() % 2);
+        Some((id, data))
+    })
+}
+
 /// The sections of a file.
 pub(super) struct Document<'a> {
     /// PSB, in which some lengths take twice the bytes.
@@ -51,19 +66,7 @@ impl<'a> Document<'a> {
 
     /// The data of an image resource.
     pub fn resource(&self, wanted: usize) -> Option<&'a [u8]> {
-        let mut bytes = Bytes::big_endian(self.resources);
-        loop {
-            let _signature = bytes.take(4)?;
-            let id = bytes.number(2)?;
-            // The name, with its length, and the data are each padded to an even size.
-            let name = bytes.counted(1)?;
-            bytes.take(1 - name.len() % 2)?;
-            let data = bytes.counted(4)?;
-            if id == wanted {
-                return Some(data);
-            }
-            bytes.take(data.len() % 2)?;
-        }
+        resources(self.resources).find_map(|(id, data)| (id == wanted).then_some(data))
     }
 
     /// The channels that are read: the colours, and the next as alpha.

@@ -5,26 +5,35 @@ use std::io::Cursor;
 
 use bytemuck::{Pod, pod_read_unaligned};
 use exr::prelude::f16;
+use rayon::prelude::*;
+use sirocco::deflate::Level;
 use tangentry_io::Limits;
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingSampleType};
-use tiff::encoder::{Compression, DeflateLevel, TiffEncoder, TiffValue, colortype};
-use tiff::tags::Tag;
 
 use super::ifd::{Directory, Field};
 use super::{Fault, Sink, TRUNCATED, check_size, reserve, unzstd};
 use crate::orient::Orientation;
 use crate::packing::change_xyz;
-use crate::{Image, Samples};
+use crate::{BitDepth, Image, Samples};
 
+const IMAGE_WIDTH: u16 = 256;
+const IMAGE_LENGTH: u16 = 257;
+pub(super) const BITS_PER_SAMPLE: u16 = 258;
 const COMPRESSION: u16 = 259;
 const PHOTOMETRIC: u16 = 262;
 pub(super) const ORIENTATION: u16 = 274;
 const SAMPLES_PER_PIXEL: u16 = 277;
+const ROWS_PER_STRIP: u16 = 278;
+pub(super) const RESOLUTION: [u16; 2] = [282, 283];
+pub(super) const RESOLUTION_UNIT: u16 = 296;
+pub(super) const EXTRA_SAMPLES: u16 = 338;
+const SAMPLE_FORMAT: u16 = 339;
 /// The tags of the offsets and the lengths of strips, and of tiles.
 const CHUNK_TAGS: [[u16; 2]; 2] = [[273, 279], [324, 325]];
 
 const UNCOMPRESSED: usize = 1;
+const DEFLATE: usize = 8;
 const PACK_BITS: usize = 32773;
 const ZSTD: usize = 50000;
 const BLACK_IS_ZERO: usize = 1;
@@ -166,28 +175,20 @@ fn simplified<'a>(
             .saturating_mul(2),
     )?;
     let mut directory = directory.clone();
-    let mut file = directory.header();
-    let mut offsets = Vec::new();
-    let mut lengths = Vec::new();
-    for chunk in chunks {
-        let offset = file.len();
-        if compression == ZSTD {
-            unzstd(chunk, chunk_length, &mut file)?;
-        } else {
-            file.extend(chunk);
-        }
-        offsets.push(offset.try_into()?);
-        lengths.push((file.len() - offset).try_into()?);
-    }
-    directory.set(Field::longs(offsets_tag, &offsets));
-    directory.set(Field::longs(lengths_tag, &lengths));
     if compression == ZSTD {
-        directory.set(Field::short(COMPRESSION, UNCOMPRESSED as u16));
+        directory.set(Field::shorts(COMPRESSION, &[UNCOMPRESSED as u16]));
     }
     if has_extra_channels {
-        directory.set(Field::short(PHOTOMETRIC, BLACK_IS_ZERO as u16));
+        directory.set(Field::shorts(PHOTOMETRIC, &[BLACK_IS_ZERO as u16]));
     }
-    Ok(directory.append_to(file).ok_or("it is over 4 GiB")?.into())
+    let append = |chunk: &[u8], file: &mut Vec<u8>| {
+        if compression == ZSTD {
+            return unzstd(chunk, chunk_length, file);
+        }
+        file.extend(chunk);
+        Ok(())
+    };
+    Ok(assemble(directory, [offsets_tag, lengths_tag], chunks, append)?.into())
 }
 
 /// Full-range Rec. 601, as in JPEG.
@@ -230,29 +231,70 @@ impl Stored {
     }
 }
 
+/// Writes strips that are deflated in parallel, in this machine's byte order.
 pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> Result<(), Fault> {
-    match (&image.samples, image.channels) {
-        (Samples::U8(values), 1) => encode_as::<colortype::Gray8>(image, values, file),
-        (Samples::U8(values), 3) => encode_as::<colortype::RGB8>(image, values, file),
-        (Samples::U8(values), _) => encode_as::<colortype::RGBA8>(image, values, file),
-        (Samples::U16(values), 1) => encode_as::<colortype::Gray16>(image, values, file),
-        (Samples::U16(values), 3) => encode_as::<colortype::RGB16>(image, values, file),
-        (Samples::U16(values), _) => encode_as::<colortype::RGBA16>(image, values, file),
-        (Samples::F32(values), 1) => encode_as::<colortype::Gray32Float>(image, values, file),
-        (Samples::F32(values), 3) => encode_as::<colortype::RGB32Float>(image, values, file),
-        (Samples::F32(values), _) => encode_as::<colortype::RGBA32Float>(image, values, file),
+    const STRIP_BYTES: usize = 1 << 18;
+    const UNSIGNED: u16 = 1;
+    const FLOAT: u16 = 3;
+    const NO_UNIT: u16 = 1;
+    const UNASSOCIATED_ALPHA: u16 = 2;
+    let strip_rows = STRIP_BYTES.div_ceil(image.row_bytes());
+    let strips = image.bytes().par_chunks(strip_rows * image.row_bytes());
+    let deflate = |strip| sirocco::compress(sirocco::Format::Zlib, Level::new(1), strip);
+    let strips: Vec<_> = strips.map(deflate).collect();
+
+    let each_channel = |value: u16| vec![value; image.channels];
+    let sample_format = if image.depth() == BitDepth::F32 {
+        FLOAT
+    } else {
+        UNSIGNED
+    };
+    let photometric = if image.channels < 3 { BLACK_IS_ZERO } else { RGB };
+    let mut directory = Directory {
+        fields: vec![
+            Field::longs(IMAGE_WIDTH, &[image.width.try_into()?]),
+            Field::longs(IMAGE_LENGTH, &[image.height.try_into()?]),
+            Field::shorts(BITS_PER_SAMPLE, &each_channel(8 * image.depth().bytes() as u16)),
+            Field::shorts(COMPRESSION, &[DEFLATE as u16]),
+            Field::shorts(PHOTOMETRIC, &[photometric as u16]),
+            Field::shorts(SAMPLES_PER_PIXEL, &[image.channels as u16]),
+            Field::longs(ROWS_PER_STRIP, &[strip_rows as u32]),
+            Field::rational(RESOLUTION[0], 1, 1),
+            Field::rational(RESOLUTION[1], 1, 1),
+            Field::shorts(RESOLUTION_UNIT, &[NO_UNIT]),
+            Field::shorts(SAMPLE_FORMAT, &each_channel(sample_format)),
+        ],
+        is_big_endian: cfg!(target_endian = "big"),
+        has_next: false,
+    };
+    if image.has_alpha() {
+        directory.set(Field::shorts(EXTRA_SAMPLES, &[UNASSOCIATED_ALPHA]));
     }
+    let append = |strip: Vec<u8>, file: &mut Vec<u8>| {
+        file.extend(strip);
+        Ok(())
+    };
+    Ok(file.write_all(&assemble(directory, CHUNK_TAGS[0], strips, append)?)?)
 }
 
-fn encode_as<C: colortype::ColorType>(image: &Image, values: &[C::Inner], file: &mut dyn Sink) -> Result<(), Fault>
-where
-    [C::Inner]: TiffValue,
-{
-    const UNASSOCIATED_ALPHA: u16 = 2;
-    let mut encoder = TiffEncoder::new(file)?.with_compression(Compression::Deflate(DeflateLevel::Fast));
-    let mut picture = encoder.new_image::<C>(image.width as u32, image.height as u32)?;
-    if image.has_alpha() {
-        picture.encoder().write_tag(Tag::ExtraSamples, UNASSOCIATED_ALPHA)?;
+/// A file of `chunks`, as `append` stores each, and of a directory that lists them under these tags.
+fn assemble<T>(
+    mut directory: Directory,
+    [offsets_tag, lengths_tag]: [u16; 2],
+    chunks: Vec<T>,
+    append: impl Fn(T, &mut Vec<u8>) -> Result<(), Fault>,
+) -> Result<Vec<u8>, Fault> {
+    const TOO_LONG: &str = "it is over 4 GiB";
+    let mut file = directory.header();
+    let mut offsets = Vec::new();
+    let mut lengths = Vec::new();
+    for chunk in chunks {
+        let offset = file.len() as u32;
+        append(chunk, &mut file)?;
+        offsets.push(offset);
+        lengths.push(u32::try_from(file.len()).or(Err(TOO_LONG))? - offset);
     }
-    Ok(picture.write_data(values)?)
+    directory.set(Field::longs(offsets_tag, &offsets));
+    directory.set(Field::longs(lengths_tag, &lengths));
+    Ok(directory.append_to(file).ok_or(TOO_LONG)?)
 }

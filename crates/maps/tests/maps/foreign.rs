@@ -369,6 +369,35 @@ fn no_run_of_a_tga_crosses_a_row() {
 }
 
 #[test]
+fn photoshops_segment_is_named_only_for_what_a_person_put_there() {
+    let image = Image::new(8, 8, 3, BitDepth::U8);
+    let plain = encode(&image, Format::Jpeg).unwrap();
+    let lost = |id: u16, data: &[u8]| {
+        let resource = [
+            b"8BIM",
+            &id.to_be_bytes()[..],
+            &[0, 0],
+            &(data.len() as u32).to_be_bytes(),
+            data,
+        ]
+        .concat();
+        let length = (16 + resource.len() as u16).to_be_bytes();
+        let segment = [&[0xFF, 0xED][..], &length, b"Photoshop 3.0\0", &resource].concat();
+        let extras = Extras::read(&[&plain[..2], &segment, &plain[2..]].concat(), "");
+        let mut again = std::io::Cursor::new(Vec::new());
+        extras.encode_to(&image, Format::Jpeg, &mut again).unwrap();
+        assert!(again.get_ref().windows(segment.len()).any(|window| window == segment));
+        extras.lost_in(&image, Format::Png).concat()
+    };
+    let version = b"\x1C\x01\x5A\0\x03\x1B%G\x1C\x02\0\0\x02\0\x04";
+    assert_eq!(lost(1005, &[0; 16]), "");
+    assert_eq!(lost(1028, version), "");
+    let credited = [&version[..], b"\x1C\x02\x74\0\x03CC0"].concat();
+    assert_eq!(lost(1028, &credited), "the IPTC caption and credits");
+    assert_eq!(lost(2000, &[0; 26]), "Photoshop's paths");
+}
+
+#[test]
 fn a_header_that_claims_more_than_its_file_holds_is_refused() {
     const SIDE: u32 = 16384;
     let mut photoshop = psd([3, 32, 3], 0, &[0; 50]);

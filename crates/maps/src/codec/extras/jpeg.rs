@@ -1,11 +1,14 @@
 //! The application segments and comments of a JPEG.
 
-use super::{Block, Extra, Extras, INCHES_PER_METRE, Metadata, Role, comment, tiff};
+use super::{Block, Extra, Extras, INCHES_PER_METRE, Metadata, Role, comment, photoshop, tiff};
 use crate::codec::bytes::Bytes;
 
 const APP0: u8 = 0xE0;
 const APP1: u8 = 0xE1;
 const APP2: u8 = 0xE2;
+const APP11: u8 = 0xEB;
+const APP12: u8 = 0xEC;
+const APP13: u8 = 0xED;
 /// Says how the colours are encoded, which the encoder chooses anew.
 const ADOBE: u8 = 0xEE;
 const COMMENT: u8 = 0xFE;
@@ -13,6 +16,8 @@ const START_OF_SCAN: u8 = 0xDA;
 const JFIF: &[u8] = b"JFIF\0";
 pub(super) const EXIF: &[u8] = b"Exif\0\0";
 const XMP: &[u8] = b"http://ns.adobe.com/xap/1.0/\0";
+const EXTENDED_XMP: &[u8] = b"http://ns.adobe.com/xmp/extension/\0";
+const PHOTOSHOP: &[u8] = b"Photoshop 3.0\0";
 const ICC: &[u8] = b"ICC_PROFILE\0";
 /// Where the JFIF segment that the encoder writes lies.
 const OWN_JFIF: std::ops::Range<usize> = 2..20;
@@ -52,10 +57,14 @@ pub(super) fn read(file: &[u8], extras: &mut Extras) -> Option<()> {
                 continue;
             }
             APP1 if data.starts_with(XMP) => Metadata::Xmp(data[XMP.len()..].into()).into(),
+            APP1 if data.starts_with(EXTENDED_XMP) => Extra::named("extended XMP data"),
+            APP11 if data.starts_with(b"JP") => Extra::named("the Content Credentials"),
+            APP12 if data.starts_with(b"Ducky") => Extra::named("the settings of Save for Web").with_role(Role::Hint),
+            APP13 if data.starts_with(PHOTOSHOP) => photoshop::settings(&data[PHOTOSHOP.len()..]),
             COMMENT => Extra::comment(data),
             ADOBE | ..APP0 => continue,
             APP0 => Extra::named("the thumbnail").with_role(Role::Hint),
-            _ => Extra::named(format!("the segment APP{}", marker - APP0)),
+            _ => Extra::named("another program's private data"),
         };
         extras.push(extra.with_block(segment));
     }

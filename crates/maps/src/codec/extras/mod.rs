@@ -6,6 +6,7 @@
 mod exr;
 mod jpeg;
 mod others;
+mod photoshop;
 mod png;
 mod tiff;
 mod webp;

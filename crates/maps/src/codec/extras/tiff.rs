@@ -1,8 +1,10 @@
 //! The fields of a TIFF that do not describe its pixels. A block is a TIFF of such fields alone, as EXIF data is.
 
-use super::{Block, Extra, Extras, Fault, INCHES_PER_METRE, Metadata, Role};
-use crate::codec::ifd::{ASCII, BYTE, Directory, Field, POINTERS, RATIONAL, UNDEFINED};
-use crate::codec::tiff::{ORIENTATION, channel_counts, orientation};
+use super::{Block, Extra, Extras, Fault, INCHES_PER_METRE, Metadata, Role, photoshop};
+use crate::codec::ifd::{ASCII, BYTE, Directory, Field, POINTERS, UNDEFINED};
+use crate::codec::tiff::{
+    BITS_PER_SAMPLE, EXTRA_SAMPLES, ORIENTATION, RESOLUTION, RESOLUTION_UNIT, channel_counts, orientation,
+};
 
 /// The tags of texts, and their keys.
 const TEXTS: [(u16, &str); 6] = [
@@ -15,12 +17,8 @@ const TEXTS: [(u16, &str); 6] = [
 ];
 /// The camera's make and model, which go with its EXIF directory.
 const CAMERA: [u16; 2] = [271, 272];
-const BITS_PER_SAMPLE: u16 = 258;
-const RESOLUTION: [u16; 2] = [282, 283];
-const RESOLUTION_UNIT: u16 = 296;
 const INCH: u16 = 2;
 const SUB_IMAGES: u16 = 330;
-const EXTRA_SAMPLES: u16 = 338;
 const XMP: u16 = 700;
 const IPTC: u16 = 33723;
 const PHOTOSHOP_RESOURCES: u16 = 34377;
@@ -79,8 +77,8 @@ pub(super) fn read(file: &[u8], extras: &mut Extras) -> Option<()> {
             tag if is_structural(tag) => continue,
             XMP => Metadata::Xmp(field.data.clone()).into(),
             ICC_PROFILE => Metadata::IccProfile(field.data.clone()).into(),
-            IPTC => Extra::named("IPTC data"),
-            PHOTOSHOP_RESOURCES => Extra::named("Photoshop's settings"),
+            IPTC => photoshop::iptc(&field.data),
+            PHOTOSHOP_RESOURCES => photoshop::settings(&field.data),
             tag => match TEXTS.iter().find(|text| text.0 == tag) {
                 Some((_, key)) => Extra::text(key, &field.data),
                 None => name(),
@@ -143,14 +141,10 @@ pub(super) fn block(metadata: &Metadata) -> Option<Block> {
         Metadata::IccProfile(profile) => vec![Field::new(ICC_PROFILE, UNDEFINED, &profile[..])],
         Metadata::PixelsPerMetre(counts) => {
             const DENOMINATOR: u32 = 100;
-            let mut fields = vec![Field::short(RESOLUTION_UNIT, INCH)];
+            let mut fields = vec![Field::shorts(RESOLUTION_UNIT, &[INCH])];
             for (tag, count) in RESOLUTION.into_iter().zip(counts) {
                 let numerator = (count / INCHES_PER_METRE * f64::from(DENOMINATOR)).round() as u32;
-                fields.push(Field::new(
-                    tag,
-                    RATIONAL,
-                    [numerator, DENOMINATOR].map(u32::to_le_bytes).concat(),
-                ));
+                fields.push(Field::rational(tag, numerator, DENOMINATOR));
             }
             fields
         }
