@@ -28,6 +28,7 @@ TOOLS: dict[str, dict[str, Any]] = {
     "to_height": {},
     "curvature": {},
     "cavity": {},
+    "pack": {},
 }
 COPYRIGHT = "CC0, made for a test"
 LENS = "a lens of 50 mm"
@@ -102,6 +103,8 @@ def test_each_thing_in_a_file_is_kept_refused_or_named(tool: str, name: str, tmp
     things = [thing for thing in SOURCES[name] if thing != "profile" or tool in ("convert", "seamless", "blend")]
 
     def run(output: Path, **more: Any) -> Any:
+        if tool == "pack":
+            return tangentry.pack(output, red=f"{source}:green", green=f"{source}:red", **more)
         return getattr(tangentry, tool)(source, output=output, **TOOLS[tool], **more)
 
     for extension in FORMATS:

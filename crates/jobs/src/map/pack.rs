@@ -169,14 +169,33 @@ pub fn pack_file(
     write_files(files, context, |writer| {
         writer.outputs.claim_named(output)?;
         let (made, mut report) = options.make(MapReport::for_file(output, format, &options.saving), context)?;
-        // The channels that the format lacks were given nothing.
-        let made = Made {
-            is_packed: true,
-            ..made
-        };
         saving.save(made, format, &mut report, writer, context)?;
         Ok(report)
     })
+}
+
+/// The distinct images that `sources` name, and the index of each source's.
+fn open_each_once(
+    sources: &[Option<ChannelSource>; 4],
+    context: &Context,
+) -> Result<(Vec<MapInput>, [Option<usize>; 4]), Error> {
+    let mut maps = Vec::<MapInput>::new();
+    let mut map_of = [None; 4];
+    for (source, slot) in sources.iter().zip(&mut map_of) {
+        let Some(ChannelSource::Map { input, channel, .. }) = source else {
+            continue;
+        };
+        let opened = maps.iter().position(|map| input.path() == Some(&map.name));
+        let index = opened.unwrap_or(maps.len());
+        if opened.is_none() {
+            maps.push(MapInput::open(input.clone(), context)?);
+        }
+        if *channel == HeightSource::Alpha && !maps[index].image.has_alpha() {
+            return Err(Error::NoHeightInAlpha(input.name().into()));
+        }
+        *slot = Some(index);
+    }
+    Ok((maps, map_of))
 }
 
 impl PackOptions {
@@ -205,16 +224,8 @@ impl PackOptions {
     fn make(&self, details: MapReport, context: &Context) -> Result<(Made, JobReport<MapReport>), Error> {
         self.check()?;
         let sources = self.sources();
-        let mut maps: [Option<MapInput>; 4] = Default::default();
-        for (map, source) in maps.iter_mut().zip(&sources) {
-            if let Some(ChannelSource::Map { input, channel, .. }) = source {
-                let opened = map.insert(MapInput::open(input.clone(), context)?);
-                if *channel == HeightSource::Alpha && !opened.image.has_alpha() {
-                    return Err(Error::NoHeightInAlpha(opened.name.clone()));
-                }
-            }
-        }
-        let images = || maps.iter().flatten().map(|map| &map.image);
+        let (maps, map_of) = open_each_once(&sources, context)?;
+        let images = || maps.iter().map(|map| &map.image);
         let largest = images().max_by_key(|image| image.width * image.height);
         let Some(size @ [width, height]) = self.size.or(largest.map(|image| [image.width, image.height])) else {
             let message = format!("no channel names an image; give one, or {}", option("size"));
@@ -228,19 +239,22 @@ impl PackOptions {
         let is_output = |map: &&MapInput| {
             map.format.is_some() && context.files.identity(&map.name) == context.files.identity(&details.output)
         };
-        let replaced = maps.iter().flatten().find(is_output);
-        let main = replaced.or(maps.iter().flatten().next());
+        let replaced = maps.iter().find(is_output);
+        let main = replaced.or(maps.first());
         let name = main.map_or(details.output.clone(), |map| map.name.clone());
         let own = largest.map_or(size, |image| [image.width, image.height]);
         let floats = memory::image(size, BitDepth::F32) + memory::image(own, BitDepth::F32) / 4;
         let _memory = reserve_for(&name, floats + memory::image(size, depth))?;
 
-        let plane = |index: usize| match (&sources[index], &maps[index]) {
-            (Some(ChannelSource::Map { channel, .. }), Some(map)) => Some(self.plane(&map.image, *channel, size)),
+        let plane = |index: usize| match (&sources[index], map_of[index]) {
+            (Some(ChannelSource::Map { channel, .. }), Some(map)) => Some(self.plane(&maps[map].image, *channel, size)),
             _ => None,
         };
         let planes = [0, 1, 2, 3].map(plane);
-        let channels = 3 + usize::from(sources[3].is_some());
+        let channels = match self.saving.channels(details.format) {
+            1 => 1,
+            _ => 3 + usize::from(sources[3].is_some()),
+        };
         let image = Image::from_rows(width, height, channels, depth, |y, row| {
             for ((values, source), plane) in row.iter_mut().zip(&sources).zip(&planes) {
                 if let Some(plane) = plane {

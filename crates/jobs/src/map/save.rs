@@ -91,8 +91,6 @@ pub(super) struct Made {
     pub extras: Extras,
     /// Whether the input's file is replaced.
     pub is_replaced: bool,
-    /// Whether its channels are known to fit the output.
-    pub is_packed: bool,
 }
 
 impl Made {
@@ -106,7 +104,6 @@ impl Made {
             unchanged: None,
             extras: Extras::default(),
             is_replaced: false,
-            is_packed: false,
         }
     }
 
@@ -278,7 +275,7 @@ impl NormalSavingOptions {
         let is_xy = encoding.is_some_and(Encoding::holds_xy_only);
         let is_red = encoding == Some(Encoding::Bc4);
         let channels = match () {
-            () if self.drop_data || made.is_packed => return Ok(()),
+            () if self.drop_data => return Ok(()),
             () if is_red && !is_grey(&made.image) => "green and blue",
             () if is_xy && made.needs_blue => "blue",
             () if self.any.channels(Some(format)) < 4 && made.has_data_in_alpha() => "alpha",

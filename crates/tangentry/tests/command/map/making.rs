@@ -233,6 +233,8 @@ fn channels_are_packed_by_flag_or_preset() {
         folder.succeed(&format!("pack -o out.png {flags}"));
         assert_eq!(folder.image("out.png").bytes(), expected.repeat(64), "{flags}");
     }
+    folder.succeed("pack -o red.dds --format bc4 --red c.png:green");
+    assert_eq!(folder.image("red.dds").bytes(), [20; 16]);
     folder.refuse("pack -o ao.png --red ao.png", "--in-place");
     folder.refuse(
         "pack -o a.jpg --preset unity-mask --occlusion ao.png",
