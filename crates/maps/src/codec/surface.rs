@@ -3,7 +3,7 @@
 use std::io;
 
 use dds::{Channels, ColorFormat, ImageView, ImageViewMut, PixelInfo, Precision, Size};
-use exr::prelude::f16;
+use half::f16;
 use rayon::prelude::*;
 
 use super::bcn::{bc4, bc7};

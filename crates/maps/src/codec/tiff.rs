@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Cursor;
 
 use bytemuck::{Pod, pod_read_unaligned};
-use exr::prelude::f16;
+use half::f16;
 use rayon::prelude::*;
 use sirocco::deflate::Level;
 use tangentry_io::Limits;

@@ -1,5 +1,7 @@
 //! OpenEXR, block by block on the shared thread pool.
 
+mod zip;
+
 use std::io::Cursor;
 
 use exr::block::UncompressedBlock;
@@ -9,10 +11,10 @@ use exr::block::writer::ChunksWriter;
 use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData};
-use exr::prelude::{Compression, Text, Vec2, f16};
+use exr::prelude::{Compression, Text, Vec2};
+use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
-use sirocco::deflate::Level;
 use tangentry_io::Limits;
 
 use super::reduced::{exact_halvings, sum_runs};
@@ -72,7 +74,7 @@ pub(super) fn decode(bytes: &[u8], max_halvings: u32, limits: &Limits) -> Result
     }
 }
 
-/// The chunk without compression if it has ZIP's, which the `exr` crate undoes more slowly. See [`zipped`].
+/// The chunk without compression if it has ZIP's.
 fn unzipped(mut chunk: Chunk, header: &Header) -> Result<Chunk, Fault> {
     let indices = header.get_block_data_indices(&chunk.compressed_block)?;
     let length = header.get_absolute_block_pixel_coordinates(indices)?.size.area() * header.channels.bytes_per_pixel;
@@ -81,23 +83,9 @@ fn unzipped(mut chunk: Chunk, header: &Header) -> Result<Chunk, Fault> {
         CompressedBlock::Tile(block) => &mut block.compressed_pixels_le,
         _ => return Ok(chunk),
     };
-    if !matches!(header.compression, Compression::ZIP1 | Compression::ZIP16) || stored.len() == length {
-        return Ok(chunk);
+    if matches!(header.compression, Compression::ZIP1 | Compression::ZIP16) && stored.len() != length {
+        *stored = zip::decompress(stored, length)?;
     }
-    let steps = sirocco::decompress(sirocco::Format::Zlib, stored, length)?;
-    if steps.len() < length {
-        return Err("one of its blocks is damaged".into());
-    }
-    let (even_steps, odd_steps) = steps.split_at(length / 2);
-    let advance = |byte: u8, step: &u8| byte.wrapping_add(step ^ 0x80);
-    let mut even = 0x80;
-    let mut odd = even_steps.iter().fold(even, advance);
-    let pairs = even_steps.iter().zip(odd_steps).map(|(even_step, odd_step)| {
-        even = advance(even, even_step);
-        odd = advance(odd, odd_step);
-        [even, odd]
-    });
-    *stored = pairs.collect::<Vec<_>>().into_flattened();
     Ok(chunk)
 }
 
@@ -231,7 +219,10 @@ pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> Result<(), Fault> {
     exr::block::write(file, std::iter::once(header).collect(), true, |_, writer| {
         let length = ZIP_LINES * image.width * image.channels;
         for (batch, values) in image.floats().chunks(BATCH_BLOCKS * length).enumerate() {
-            let blocks: Vec<_> = values.par_chunks(length).map(|lines| zipped(lines, image)).collect();
+            let blocks: Vec<_> = values
+                .par_chunks(length)
+                .map(|lines| zip::compress(planar(lines, image)))
+                .collect();
             for (index, compressed_pixels_le) in (batch * BATCH_BLOCKS..).zip(blocks) {
                 let block = CompressedScanLineBlock {
                     y_coordinate: (index * ZIP_LINES) as i32,
@@ -251,9 +242,8 @@ pub(super) fn encode(image: &Image, file: &mut dyn Sink) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Some lines of `image` as a ZIP block: the even bytes and then the odd, each less the one before, deflated. The
-/// `exr` crate does the same in 2.7 times the CPU time.
-fn zipped(lines: &[f32], image: &Image) -> Vec<u8> {
+/// Some lines of `image` as a block holds them: within each, one channel after another.
+fn planar(lines: &[f32], image: &Image) -> Vec<u8> {
     let mut plain = Vec::with_capacity(lines.len());
     for line in lines.chunks(image.width * image.channels) {
         for channel in (0..image.channels).rev() {
@@ -265,20 +255,5 @@ fn zipped(lines: &[f32], image: &Image) -> Vec<u8> {
             );
         }
     }
-    let pairs = plain.as_flattened().as_chunks::<2>().0;
-    let mut steps: Vec<_> = pairs
-        .iter()
-        .map(|pair| pair[0])
-        .chain(pairs.iter().map(|pair| pair[1]))
-        .collect();
-    for at in (1..steps.len()).rev() {
-        steps[at] = steps[at].wrapping_sub(steps[at - 1]) ^ 0x80;
-    }
-    let deflated = sirocco::compress(sirocco::Format::Zlib, Level::new(4), &steps);
-    // A reader takes a block that is no smaller for one that is not compressed.
-    if deflated.len() < steps.len() {
-        deflated
-    } else {
-        plain.into_flattened()
-    }
+    plain.into_flattened()
 }
