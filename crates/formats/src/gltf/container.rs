@@ -1,4 +1,4 @@
-//! The GLB container, the JSON text and the URIs in it.
+//! The GLB container, the version of a document and the URIs in it.
 
 use std::ops::Range;
 use std::path::Path;
@@ -9,6 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 use tangentry_io::{Files, folder_of};
 
+use super::json;
 use super::schema::Root;
 use crate::{Fault, damaged};
 
@@ -82,56 +83,22 @@ fn other_version(version: &str) -> Fault {
     Fault::Unsupported(format!("this is glTF {version}; export it as glTF 2.0"))
 }
 
-/// Parses the JSON text, which some exporters start with a byte order mark or pad with zeros.
-pub fn parse_json<T: serde::de::DeserializeOwned>(text: &[u8]) -> Result<T, Fault> {
-    let text = String::from_utf8_lossy(text);
-    serde_json::from_str(text.trim_start_matches('\u{FEFF}').trim_end_matches('\0'))
-        .map_err(|cause| damaged!("the JSON is not valid: {cause}"))
-}
-
 /// Picks out of the JSON text what is read.
 pub fn parse_root(text: &[u8]) -> Result<Root, Fault> {
     // A tree of values takes several times the time and memory, so only a loose or faulty document gets one.
-    if let Ok(root) = parse_json::<Root>(text)
+    if let Ok(root) = json::parse::<Root>(text)
         && root.asset.version.starts_with('2')
     {
         return Ok(root);
     }
-    let json: Value = parse_json(text)?;
+    let json: Value = json::parse(text)?;
     match &json["asset"]["version"] {
         Value::String(version) if version.starts_with('2') => {}
         Value::String(version) => return Err(other_version(version)),
         Value::Null => return Err(damaged!("asset.version is missing")),
         version => return Err(other_version(&version.to_string())),
     }
-    parse_loose(json)
-}
-
-/// Picks other parts than [`parse_root`] does out of the JSON text, and allows what that allows.
-pub fn parse_leniently<T: serde::de::DeserializeOwned>(text: &[u8]) -> Result<T, Fault> {
-    parse_json(text).or_else(|_| parse_loose(parse_json(text)?))
-}
-
-fn parse_loose<T: serde::de::DeserializeOwned>(mut json: Value) -> Result<T, Fault> {
-    normalise(&mut json);
-    serde_path_to_error::deserialize(json).map_err(|cause| damaged!("{cause}"))
-}
-
-/// glTF lets an integer be written as `3.0`, and some exporters write `null` for what they leave out.
-fn normalise(json: &mut Value) {
-    match json {
-        Value::Array(items) => items.iter_mut().for_each(normalise),
-        Value::Object(members) => members.retain(|_, member| {
-            normalise(member);
-            !member.is_null()
-        }),
-        Value::Number(number) => {
-            if let Some(whole) = number.as_f64().filter(|&value| value == value as u32 as f64) {
-                *json = (whole as u32).into();
-            }
-        }
-        _ => {}
-    }
+    json::parse_loose(json)
 }
 
 /// The bytes of a `data:` URI, or `None` for a URI of another kind.

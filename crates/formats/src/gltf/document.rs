@@ -97,6 +97,10 @@ impl Document {
         })
     }
 
+    pub fn json_text(&self) -> &[u8] {
+        &self.file[self.chunks.json.clone()]
+    }
+
     /// Whether a buffer has bytes, as a fallback for compressed data does not.
     pub fn holds(&self, buffer: usize) -> bool {
         self.buffers.get(buffer).is_some_and(|bytes| !bytes.1.is_empty())

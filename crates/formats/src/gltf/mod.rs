@@ -6,6 +6,7 @@ mod document;
 #[cfg(feature = "draco")]
 mod draco;
 mod geometry;
+mod json;
 mod layers;
 mod material;
 mod nodes;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::is_supported;
 use super::write::each;
-use super::{Document, PrimitiveId, container};
+use super::{Document, PrimitiveId, json};
 use crate::remainder::Remainder;
 use crate::vertices::INACTIVE_COLORS;
 
@@ -25,7 +25,7 @@ const PASSED_OVER: [&str; 3] = ["KHR_lights_punctual", "KHR_materials_variants",
 /// `primitives` are those that the scene has.
 pub fn remainder(document: &Document, primitives: &[PrimitiveId]) -> Remainder {
     let mut remainder = Remainder::default();
-    let mut json: Value = container::parse_json(&document.file[document.chunks.json.clone()]).unwrap_or_default();
+    let mut json: Value = json::parse(document.json_text()).unwrap_or_default();
     remainder
         .copyrights
         .extend(json["asset"]["copyright"].as_str().map(String::from));

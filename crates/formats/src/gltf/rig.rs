@@ -7,24 +7,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{Mat4, Quat, Vec3, Vec4};
-use serde::Deserialize;
 use tangentry_scene::rig::{
     Clip, Interpolation, Joint, Keyframes, ModelCamera, ModelLight, Node, Property, Rig, ScaleInheritance,
 };
 use tangentry_scene::{Falloff, Light, LightKind, Projection};
 
+use super::json::{objects, parse_leniently};
 use super::nodes::Tree;
-use super::{Document, container, schema};
+use super::{Document, schema};
 use crate::{Fault, Reader, Warning, damaged, item};
-
-/// Declares JSON objects whose members all have defaults.
-macro_rules! objects {
-    ($(struct $name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        struct $name { $($(#[$meta])* $field: $kind),* }
-    )*};
-}
 
 objects! {
     struct RigRoot { animations: Vec<Animation>, cameras: Vec<Camera>, nodes: Vec<Carrier>, extensions: Extensions }
@@ -60,7 +51,7 @@ pub struct DocumentRig {
 
 /// `None` if the document has no animation, camera or light.
 pub fn read(document: &Document, tree: &Tree, reader: &mut Reader) -> Result<Option<DocumentRig>, Fault> {
-    let json: RigRoot = container::parse_leniently(&document.file[document.chunks.json.clone()])?;
+    let json: RigRoot = parse_leniently(document.json_text())?;
     let root = &document.root;
     let mut rig = Rig::default();
     let mut first_weights = Vec::new();

@@ -3,39 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::{Affine2, Vec2};
-use serde::de::{IgnoredAny, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::de::IgnoredAny;
 
-/// Declares JSON objects whose members all have defaults.
-macro_rules! objects {
-    ($(struct $name:ident { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? })*) => {$(
-        #[derive(Default, Deserialize)]
-        #[serde(default, rename_all = "camelCase", expecting = "an object", remote = "Self")]
-        pub struct $name { $($(#[$meta])* pub $field: $kind),* }
-
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
-                Self::deserialize(ObjectOnly(json))
-            }
-        }
-    )*};
-}
-
-/// Serde would also take an array for a struct, and a rewrite relies on finding objects.
-struct ObjectOnly<D>(D);
-
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for ObjectOnly<D> {
-    type Error = D::Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.0.deserialize_map(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option unit unit_struct
-        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
-    }
-}
+use super::json::objects;
 
 /// Accessors by the names of their attributes.
 pub type Attributes = BTreeMap<String, usize>;

@@ -249,3 +249,26 @@ fn a_quantized_meshopt_box_is_a_unit_cube() {
         [0.5; 3],
     );
 }
+
+#[test]
+fn a_value_of_the_wrong_type_is_named_by_its_path() {
+    for (node, expected) in [
+        (
+            json!({ "mesh": "first" }),
+            "nodes[1].mesh: invalid type: string \"first\", expected usize",
+        ),
+        (
+            json!({ "extras": [{}, [], [1]], "mesh": -1 }),
+            "nodes[1].mesh: invalid value: integer `-1`",
+        ),
+        (json!({ "scale": [1, 1] }), "nodes[1].scale: invalid length 2"),
+        (
+            json!({ "scale": [1, 1, 1, 1] }),
+            "nodes[1].scale[3]: the array is too long",
+        ),
+        (json!([]), "nodes[1]: invalid type: sequence, expected an object"),
+    ] {
+        let gltf = Gltf::quad().with(json!({ "nodes": [{ "mesh": 0.0, "skin": null }, node] }));
+        assert_fails("model.gltf", gltf.text(), expected);
+    }
+}

@@ -8,7 +8,8 @@ use super::json::{decimal, each, number, remove, remove_extensions, undeclare_if
 use super::links::relink_extensions;
 use super::primitive::DRACO;
 use super::recycle::Usage;
-use crate::gltf::{Document, PrimitiveId, container};
+use crate::gltf::json::parse;
+use crate::gltf::{Document, PrimitiveId};
 use crate::image_file::{Content, ImageFile, Recipe};
 use crate::{Edits, Error, Fault, Format, MapEdit, MapSlot, Model, Output, ReliefEdit};
 
@@ -29,7 +30,7 @@ pub fn rewrite(
     output: &mut Output,
 ) -> Result<Vec<u8>, Error> {
     let at_source = |fault: Fault| fault.at(&model.path);
-    let original = || container::parse_json(&document.file[document.chunks.json.clone()]).map_err(at_source);
+    let original = || parse(document.json_text()).map_err(at_source);
     let was_glb = document.chunks.json.start > 0;
     let is_glb = output.format == Format::Glb;
     let builder = GltfBuilder::new(original()?, output);
