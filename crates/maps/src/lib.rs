@@ -21,7 +21,6 @@ pub mod evidence;
 pub mod height;
 mod image;
 
-mod memory;
 mod mips;
 pub mod names;
 pub mod orient;
@@ -42,7 +41,6 @@ pub use codec::{
 pub use convention::Green;
 pub use edge::Edge;
 pub use error::Error;
-pub use memory::zeros;
 pub use mips::{mips, resize, roughness_mips};
 pub use packing::{Packing, is_grey};
 pub use profile::Target;
@@ -50,3 +48,4 @@ pub use resample::{Resampler, Sampling};
 pub use rows::Row;
 pub use seamless::{OVERLAP, seamless};
 pub use srgb::{Curve, linear_to_srgb, srgb_to_linear};
+pub use tangentry_lanes::zeros;

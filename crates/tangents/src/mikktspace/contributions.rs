@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::Range;
 
 use tangentry_lanes::fearless_simd::prelude::*;
-use tangentry_lanes::{Lanes, Number, SimdLevel, V3, dispatch};
+use tangentry_lanes::{Lanes, Number, SimdLevel, V3, dispatch, zeros};
 
 use super::corners::flag;
 use super::opposition::key;
@@ -22,7 +22,7 @@ const BATCH: usize = 16;
 type Vertices = [[[[f32; 4]; BATCH]; 2]; 3];
 
 pub fn of_mesh(geometry: &Geometry, workers: Workers) -> Vec<[f32; 4]> {
-    let mut contributions = vec![[0.0; 4]; geometry.corner_count()];
+    let mut contributions = zeros(geometry.corner_count());
     workers.fill(contributions.as_chunks_mut().0, BLOCK, |first, block| {
         dispatch!(SimdLevel::best(), simd => of_block(simd, geometry, first, block));
     });

@@ -1,7 +1,7 @@
-//! Memory for pixels.
+//! Memory for large arrays.
 
 /// `count` zeros. On Linux they are asked to lie in huge pages, since faulting in small ones costs more than most
-/// passes over an image do.
+/// passes over them do.
 pub fn zeros<T: Copy + Default>(count: usize) -> Vec<T> {
     let values = vec![T::default(); count];
     #[cfg(target_os = "linux")]
