@@ -5,19 +5,19 @@ use rayon::prelude::*;
 use tangentry_io::{Context, Progress};
 use tangentry_lanes::{SimdLevel, dispatch};
 use tangentry_maps::Image;
-use tangentry_raster::{Bins, Cull, TILE, Viewport, Visibility, uv::to_clip};
+use tangentry_raster::{Bins, Cull, TILE, Viewport, uv::to_clip};
 use tangentry_scene::Scene;
 
 use crate::baked::fit_to_range;
 use crate::band::{Band, storage};
-use crate::bvh::Bvh;
+use crate::bvh::{Bvh, Shaft};
 use crate::face::Face;
 use crate::high::High;
-use crate::layout::unindexed;
 use crate::low::{self, Low};
+use crate::owners::unindexed;
 use crate::parts::Parts;
 use crate::texture_sets::{Plan, plan};
-use crate::trace::{Pattern, RayDistances, Tile};
+use crate::trace::{Pattern, Planes, RayDistances, Tile};
 use crate::transform::centre_of;
 use crate::{Baked, BakedTextureSet, Error, Map, Matching, Measures, Options, Texels, TextureSet, Warning, fit, pad};
 
@@ -180,6 +180,7 @@ impl Baker {
             pattern: &pattern,
             origin: [0; 2],
             triangles: &[],
+            region: None,
         };
         let blank = |(channels, depth)| Image::new(width, height, channels, depth);
         let mut maps: Vec<_> = kinds.iter().map(|&map| (map, blank(storage(map, options)))).collect();
@@ -219,7 +220,8 @@ impl Baker {
     fn bake_band(&self, whole: &Tile, bins: &Bins, row: usize) -> Result<Band, Error> {
         let width = whole.options.size[0];
         let mut band = Band::new(width, whole.maps);
-        let mut planes = vec![Visibility::EMPTY; whole.pattern.samples.len()];
+        let mut planes = Planes::new(whole.pattern);
+        let mut shaft = Shaft::new();
         for column in 0..width.div_ceil(TILE) {
             let tile = Tile {
                 origin: [column * TILE, row * TILE],
@@ -227,7 +229,7 @@ impl Baker {
                 ..*whole
             };
             if !tile.triangles.is_empty() {
-                dispatch!(SimdLevel::best(), simd => tile.bake(simd, &mut planes, &mut band));
+                dispatch!(SimdLevel::best(), simd => tile.bake(simd, &mut planes, &mut shaft, &mut band));
             }
             self.progress.advance(1)?;
         }

@@ -2,7 +2,7 @@
 
 use glam::{Vec3, Vec4};
 use tangentry_lanes::fearless_simd::prelude::*;
-use tangentry_lanes::{Lanes, Number};
+use tangentry_lanes::{Lanes, Number, SimdLevel, dispatch};
 use tangentry_maps::{BitDepth, Image, linear_to_srgb};
 use tangentry_raster::TILE;
 
@@ -172,19 +172,21 @@ impl Band {
             _ => texel_signs(options.normal_space()),
         };
         let is_vector = matches!(map, Map::Normal | Map::BentNormal | Map::WorldNormal);
+        let is_dithered = is_vector && depth == BitDepth::U8 && options.dither != Some(false);
         let is_srgb = matches!(map, Map::Color | Map::Emission | Map::Id) && depth != BitDepth::F32;
         Image::from_rows(options.size[0], rows, count, depth, |y, row| {
             for (channel, target) in row[..count].iter_mut().enumerate() {
-                let pairs = target.iter_mut().zip(self.row(map, channel % channels(map), y));
+                let source = self.row(map, channel % channels(map), y);
+                let pairs = target.iter_mut().zip(source);
                 match map {
+                    _ if is_dithered => {
+                        let vectors = [0, 1, 2].map(|channel| self.row(map, channel, y));
+                        dispatch!(SimdLevel::best(), _simd => dither(target, vectors, channel, signs[channel], top + y));
+                    }
                     _ if is_vector => pairs.for_each(|(to, from)| *to = to_channel(from * signs[channel], depth)),
                     _ if is_srgb => pairs.for_each(|(to, &from)| *to = linear_to_srgb(from)),
                     Map::Misses => pairs.for_each(|(to, &from)| *to = Outcome::of(from).color()[channel]),
                     _ => pairs.for_each(|(to, &from)| *to = from),
-                }
-                if is_vector && depth == BitDepth::U8 && options.dither != Some(false) {
-                    let vectors = [0, 1, 2].map(|channel| self.row(map, channel, y));
-                    dither(target, vectors, channel, signs[channel], top + y);
                 }
             }
         })

@@ -13,20 +13,22 @@ impl ClosestPoints {
     /// Takes finite positions, and triangles whose corners are among them.
     pub fn new(positions: &[[f32; 3]], triangles: &[[u32; 3]]) -> Self {
         let positions = positions.iter().map(|&position| position.into()).collect();
-        let triangles = triangles
+        // Each is an object of its own, so that its number outlives the sorting.
+        let parts = vec![Part::ANY; triangles.len()];
+        let numbered = triangles
             .iter()
-            .map(|&corners| Triangle { corners, object: 0 })
-            .collect();
-        Self(Bvh::new(positions, triangles, vec![Part::ANY]))
+            .zip(0..)
+            .map(|(&corners, object)| Triangle { corners, object });
+        Self(Bvh::new(positions, numbered.collect(), parts))
     }
 
-    /// The corners of the nearest triangle within `radius` that looks along `facing`, and their barycentric weights
-    /// at its nearest point.
-    pub fn find(&self, point: Vec3, facing: Vec3, radius: f32) -> Option<([u32; 3], [f32; 3])> {
+    /// The index of the nearest triangle within `radius` that looks along `facing`, and the barycentric weights of
+    /// its nearest point.
+    pub fn find(&self, point: Vec3, facing: Vec3, radius: f32) -> Option<(usize, [f32; 3])> {
         let nearest = self.0.nearest(point, facing, radius, Part::ANY)?;
         let [second, third] = nearest.weights;
         Some((
-            self.0.triangles[nearest.triangle].corners,
+            self.0.triangles[nearest.triangle].object as usize,
             [1.0 - second - third, second, third],
         ))
     }

@@ -1,14 +1,12 @@
 //! A normal map from one space, or one set of tangents, to another.
 
 use glam::{Vec2, Vec3};
-
 use tangentry_lanes::{Scalar, V3};
 use tangentry_maps::Image;
-
 use tangentry_scene::NormalSpace;
 use tangentry_shading::Frame;
 
-use crate::layout::{Repeat, coverage};
+use crate::owners::{Owners, Repeat};
 use crate::vectors::{texel_signs, to_channel};
 use crate::{Layout, pad};
 
@@ -80,18 +78,16 @@ pub fn convert(map: &Image, from: Basis, to: Basis) -> Image {
     );
     let size = [map.width, map.height];
     let depth = map.depth();
-    let (repeats, owners) = from.layout.owners(size);
+    let owners = Owners::new(&from.layout.faces, size);
     let is_cut_alike = (from.layout.faces.iter().zip(&to.layout.faces)).all(|(old, new)| old.uvs == new.uvs);
-    let recut = (!is_cut_alike).then(|| to.layout.owners(size));
+    let recut = (!is_cut_alike).then(|| Owners::new(&to.layout.faces, size));
     let mut converted = Image::from_rows(map.width, map.height, 3, depth, |y, row| {
         map.read_row(y, row);
-        for (x, &owner) in owners[y * map.width..][..map.width].iter().enumerate() {
-            let Some(repeat) = repeats.get(owner as usize) else {
+        for x in 0..map.width {
+            let Some(repeat) = owners.of(y * map.width + x) else {
                 continue;
             };
-            let new_repeat = recut
-                .as_ref()
-                .and_then(|(repeats, owners)| repeats.get(owners[y * map.width + x] as usize));
+            let new_repeat = recut.as_ref().and_then(|owners| owners.of(y * map.width + x));
             let point = (Vec2::new(x as f32, y as f32) + 0.5) / Vec2::from(size.map(|side| side as f32));
             let normal = from.decode(repeat, point, Vec3::new(row[0][x], row[1][x], row[2][x]) * 2.0 - 1.0);
             let texel = to.encode(new_repeat.unwrap_or(repeat), point, normal);
@@ -100,7 +96,7 @@ pub fn convert(map: &Image, from: Basis, to: Basis) -> Image {
             }
         }
     });
-    pad(&mut converted, &coverage(&owners), None);
+    pad(&mut converted, &owners.coverage(), None);
     if map.has_alpha() {
         with_alpha_of(map, &converted)
     } else {

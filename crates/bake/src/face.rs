@@ -87,6 +87,17 @@ impl Face {
         [min.floor(), max.ceil()]
     }
 
+    /// How much a value with these corners changes from one texel to the next, along a row and along a column.
+    #[inline(always)]
+    pub fn change_per_texel(&self, [a, b, c]: [Vec3; 3], [width, height]: [usize; 2]) -> [Vec3; 2] {
+        let along_row = self.weights_from_uv.x_axis / width as f32;
+        let along_column = self.weights_from_uv.y_axis / height as f32;
+        [
+            (b - a) * along_row.x + (c - a) * along_row.y,
+            (b - a) * along_column.x + (c - a) * along_column.y,
+        ]
+    }
+
     /// The barycentric weights of the second and third corner at a UV, kept inside the triangle.
     #[inline(always)]
     pub fn weights<F: Number>(&self, [u, v]: [F; 2]) -> [F; 2] {

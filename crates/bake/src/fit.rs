@@ -1,11 +1,8 @@
-//! How the two meshes lie to each other: whether they line up, and how far apart their surfaces get.
+//! Whether the two meshes line up.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
-use tangentry_lanes::{Scalar, V3};
 
-use crate::bvh::{Bvh, squared_distance};
-use crate::parts::Part;
+use crate::bvh::Bvh;
 use crate::{Error, UpAxis, Warning, rounded};
 
 /// Surfaces are close within this fraction of the low mesh's diagonal.
@@ -117,10 +114,6 @@ fn likely_scale(measured: f32) -> f32 {
         .unwrap_or(rounded(measured))
 }
 
-fn distance_squared(point: Vec3, corners: [Vec3; 3]) -> f32 {
-    squared_distance(V3::<Scalar>::from(point.to_array()), corners).0
-}
-
 /// Point number `index` of a sequence that spreads evenly over the unit square.
 ///
 /// Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018.
@@ -165,7 +158,7 @@ fn fraction_near(probes: &[(Vec3, f32)], mesh: &Bvh, radius: f32) -> f32 {
     let is_near = |&&(point, _): &&(Vec3, f32)| {
         let mut found = false;
         mesh.near(point, radius, |triangle, limit| {
-            if distance_squared(point, mesh.corners(triangle)) <= *limit {
+            if mesh.squared_distance(point, triangle) <= *limit {
                 found = true;
                 *limit = -1.0;
             }
@@ -173,90 +166,4 @@ fn fraction_near(probes: &[(Vec3, f32)], mesh: &Bvh, radius: f32) -> f32 {
         found
     };
     probes.iter().filter(is_near).map(|probe| probe.1).sum()
-}
-
-/// The furthest that the high mesh strays from the low part that it belongs to, and at least `min`. What is more
-/// than `max` away is no detail of the low mesh, and does not count.
-pub(crate) fn gap(low: &Bvh, high: &Bvh, [min, max]: [f32; 2]) -> f32 {
-    const RUN: usize = 1 << 14;
-    let runs = (0..high.triangles.len().div_ceil(RUN)).into_par_iter().map(|run| {
-        let mut search = GapSearch {
-            low,
-            max,
-            gap: min,
-            nearest: 0,
-            settled: Ball {
-                part: Part::ANY,
-                centre: Vec3::ZERO,
-                squared_radius: -1.0,
-            },
-        };
-        for triangle in run * RUN..high.triangles.len().min((run + 1) * RUN) {
-            let [a, b, c] = high.corners(triangle);
-            for point in [a, b, c, (a + b + c) / 3.0] {
-                search.measure(point, high.part(triangle));
-            }
-        }
-        search.gap
-    });
-    runs.reduce(|| min, f32::max)
-}
-
-/// The greatest distance from a run of neighbouring points to the low mesh. Few of them need a search.
-struct GapSearch<'a> {
-    low: &'a Bvh,
-    max: f32,
-    gap: f32,
-    /// The triangle that was nearest in the last search.
-    nearest: usize,
-    settled: Ball,
-}
-
-/// A ball in which no point of one part can widen the gap.
-struct Ball {
-    part: Part,
-    centre: Vec3,
-    squared_radius: f32,
-}
-
-impl GapSearch<'_> {
-    #[inline(always)]
-    fn measure(&mut self, point: Vec3, part: Part) {
-        if part != self.settled.part || point.distance_squared(self.settled.centre) > self.settled.squared_radius {
-            let squared_radius = self.margin(point, part).powi(2);
-            self.settled = Ball {
-                part,
-                centre: point,
-                squared_radius,
-            };
-        }
-    }
-
-    /// Takes a point into account, and returns the radius of the settled ball round it.
-    fn margin(&mut self, point: Vec3, part: Part) -> f32 {
-        let low = self.low;
-        let to = |triangle| {
-            if low.part(triangle).meets(part) {
-                distance_squared(point, low.corners(triangle))
-            } else {
-                f32::MAX
-            }
-        };
-        let mut distance = to(self.nearest).sqrt().min(2.0 * self.max);
-        if distance > self.gap {
-            low.near(point, distance, |triangle, limit| {
-                let square = to(triangle);
-                if square < *limit {
-                    *limit = square;
-                    distance = square.sqrt();
-                    self.nearest = triangle;
-                }
-            });
-        }
-        if distance > self.max {
-            return distance - self.max;
-        }
-        self.gap = self.gap.max(distance);
-        self.gap - distance
-    }
 }

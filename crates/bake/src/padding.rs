@@ -10,7 +10,9 @@ use tangentry_maps::Image;
 /// Stands for a row in a column where nothing is covered.
 const NO_ROW: u32 = u32::MAX;
 /// Rows that are padded at once.
-const BATCH_ROWS: usize = 256;
+const BATCH_ROWS: usize = 512;
+/// Rows in one piece of parallel work.
+const BAND_ROWS: usize = 16;
 
 /// Gives each texel that is not `covered` the value of the nearest one that is, in every channel.
 ///
@@ -30,33 +32,69 @@ pub fn pad(map: &mut Image, covered: &[bool], radius: Option<usize>) {
     }
     let width = map.width;
     let row_bytes = map.row_bytes();
-    let nearest = nearest_rows(covered, width);
+    let bands: Vec<_> = covered.chunks(width * BAND_ROWS).collect();
+    let above = last_covered_rows(bands.iter().copied().enumerate(), width, false);
+    let below = last_covered_rows(bands.iter().copied().enumerate().rev(), width, true);
     let limit = radius.map_or(i64::MAX, |radius| (radius.min(1 << 30) as i64).pow(2));
+    let mut padded = vec![0; map.height.min(BATCH_ROWS) * row_bytes];
     for top in (0..map.height).step_by(BATCH_ROWS) {
-        let rows = (top..map.height.min(top + BATCH_ROWS)).into_par_iter();
-        let padded: Vec<_> = rows
-            .map(|y| padded_row(map, y, &nearest[y * width..][..width], limit))
-            .collect();
-        for (row, padded) in map.bytes_mut()[top * row_bytes..].chunks_mut(row_bytes).zip(padded) {
-            row.copy_from_slice(&padded);
-        }
+        let batch = top * row_bytes..map.height.min(top + BATCH_ROWS) * row_bytes;
+        let targets = padded[..batch.len()].par_chunks_mut(BAND_ROWS * row_bytes).enumerate();
+        targets.with_max_len(1).for_each(|(index, target)| {
+            let band = top / BAND_ROWS + index;
+            let first = band * BAND_ROWS;
+            let nearest = nearest_rows(bands[band], first, &above[band], &below[bands.len() - 1 - band]);
+            for ((y, row), nearest) in (first..).zip(target.chunks_mut(row_bytes)).zip(nearest.chunks(width)) {
+                pad_row(map, y, nearest, limit, row);
+            }
+        });
+        let rows = map.bytes_mut()[batch].par_chunks_mut(BAND_ROWS * row_bytes);
+        rows.zip(padded.par_chunks(BAND_ROWS * row_bytes))
+            .for_each(|(rows, padded)| rows.copy_from_slice(&padded[..rows.len()]));
     }
 }
 
-/// For each texel, the row of the nearest covered texel in its column.
-fn nearest_rows(covered: &[bool], width: usize) -> Vec<u32> {
-    let mut nearest = vec![0; covered.len()];
-    let mut last = vec![NO_ROW; width];
-    for (y, (nearest, covered)) in nearest.chunks_mut(width).zip(covered.chunks(width)).enumerate() {
-        for (last, &covered) in last.iter_mut().zip(covered) {
-            *last = if covered { y as u32 } else { *last };
-        }
-        nearest.copy_from_slice(&last);
+/// Notes row `y` as the latest in each column where it is covered.
+fn note_covered(latest: &mut [u32], covered: &[bool], y: usize) {
+    for (latest, &covered) in latest.iter_mut().zip(covered) {
+        *latest = if covered { y as u32 } else { *latest };
     }
-    last.fill(NO_ROW);
-    for (y, nearest) in nearest.chunks_mut(width).enumerate().rev() {
-        for (above, below) in nearest.iter_mut().zip(&mut last) {
-            *below = if below.abs_diff(y as u32) < above.abs_diff(y as u32) {
+}
+
+/// For each of the numbered bands in turn, the last covered row in each column on the way there.
+fn last_covered_rows<'a>(
+    bands: impl Iterator<Item = (usize, &'a [bool])>,
+    width: usize,
+    upward: bool,
+) -> Vec<Vec<u32>> {
+    let mut latest = vec![NO_ROW; width];
+    let mut before_band = Vec::new();
+    for (band, covered) in bands {
+        before_band.push(latest.clone());
+        let rows = covered.len() / width;
+        for step in 0..rows {
+            let row = if upward { rows - 1 - step } else { step };
+            note_covered(&mut latest, &covered[row * width..], band * BAND_ROWS + row);
+        }
+    }
+    before_band
+}
+
+/// For each texel of a band from row `first` down, the row of the nearest covered texel in its column, given those
+/// that are nearest above and below the band.
+fn nearest_rows(covered: &[bool], first: usize, above: &[u32], below: &[u32]) -> Vec<u32> {
+    let width = above.len();
+    let mut nearest = Vec::with_capacity(covered.len());
+    let mut latest = above.to_vec();
+    for (y, covered) in (first..).zip(covered.chunks(width)) {
+        note_covered(&mut latest, covered, y);
+        nearest.extend_from_slice(&latest);
+    }
+    latest.copy_from_slice(below);
+    for (row, nearest) in nearest.chunks_mut(width).enumerate().rev() {
+        let y = (first + row) as u32;
+        for (above, below) in nearest.iter_mut().zip(&mut latest) {
+            *below = if below.abs_diff(y) < above.abs_diff(y) {
                 *below
             } else {
                 *above
@@ -67,11 +105,11 @@ fn nearest_rows(covered: &[bool], width: usize) -> Vec<u32> {
     nearest
 }
 
-/// The bytes of row `y` with its gaps filled from texels within the square root of `limit`.
-fn padded_row(map: &Image, y: usize, nearest: &[u32], limit: i64) -> Vec<u8> {
+/// Copies row `y`, with its gaps filled from texels within the square root of `limit`.
+fn pad_row(map: &Image, y: usize, nearest: &[u32], limit: i64, row: &mut [u8]) {
     let bytes = map.bytes();
     let size = map.pixel_bytes();
-    let mut row = map.row(y).to_vec();
+    row.copy_from_slice(map.row(y));
     let mut envelope = Vec::new();
     let mut start = 0;
     for run in nearest.chunk_by(|&a, &b| (a == y as u32) == (b == y as u32)) {
@@ -94,11 +132,14 @@ fn padded_row(map: &Image, y: usize, nearest: &[u32], limit: i64) -> Vec<u8> {
                 .filter(|parabola| parabola.squared_distance(x as i64) <= limit)
             {
                 let texel = nearest[parabola.column as usize] as usize * map.width + parabola.column as usize;
-                row[x * size..][..size].copy_from_slice(&bytes[texel * size..][..size]);
+                match size {
+                    // The usual size is worth a copy that is not a call.
+                    3 => row[x * 3..][..3].copy_from_slice(&bytes[texel * 3..][..3]),
+                    _ => row[x * size..][..size].copy_from_slice(&bytes[texel * size..][..size]),
+                }
             }
         }
     }
-    row
 }
 
 /// The squared distance from a covered texel to each texel of one row.

@@ -81,7 +81,7 @@ fn scene_of(surface: &Surface, origin: Vec3, role: &str) -> Scene {
         if triangles.is_empty() {
             continue;
         }
-        let part = surface.with_only(&triangles);
+        let part = surface.with_only(triangles);
         let mesh = Mesh {
             positions: part.positions,
             indices: part.triangles.into_flattened(),

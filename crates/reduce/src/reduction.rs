@@ -76,13 +76,7 @@ pub fn reduce(
         .retain(|object| !object.hidden && !object.mesh.indices.is_empty());
     let origin = shared_origin(&source.objects);
     let surface = Surface::weld(&source, origin, |object| group_of(&source.materials[object.material]))?;
-    let bounds = surface.bounds().map(|corner| corner + origin);
-    // Much of simplifying and unwrapping is on one thread, which leaves the others free to draw.
-    let (lows, reference) = rayon::join(
-        || low_meshes(surface, origin, options, context),
-        || Reference::new(&source, bounds),
-    );
-    let lows = lows?;
+    let (lows, reference) = low_meshes(surface, &source, origin, options, context)?;
     let materials = Materials::new(&source);
     for material in &mut source.materials {
         material.emission /= materials.peak_emission;
@@ -97,7 +91,7 @@ pub fn reduce(
     let finisher = Finisher {
         source,
         materials,
-        reference: reference?,
+        reference,
         format,
         options,
         context,
@@ -119,25 +113,35 @@ fn shared_origin(objects: &[Object]) -> Vec3 {
     if is_shared { first } else { Vec3::ZERO }
 }
 
+/// Each level of detail before its bake, and the pictures of the source.
 #[cfg(feature = "meshopt")]
-fn low_meshes(dense: Surface, origin: Vec3, options: &Options, context: &Context) -> Result<Vec<LowMesh>, Error> {
-    let mut lows = Vec::new();
-    for (budget, size) in options.levels() {
-        context.progress.begin("simplifying", 0)?;
-        let simplified = crate::simplify::simplify(&dense, budget, &context.progress)?;
-        lows.push(LowMesh::new(
-            &simplified.light,
-            &simplified.thinned,
-            origin,
-            size,
-            &context.progress,
-        )?);
-    }
-    Ok(lows)
+fn low_meshes(
+    dense: Surface,
+    source: &Scene,
+    origin: Vec3,
+    options: &Options,
+    context: &Context,
+) -> Result<(Vec<LowMesh>, Reference), Error> {
+    use crate::simplify::{simplify, thin};
+    let progress = &context.progress;
+    let levels = options.levels();
+    let thinned = levels.iter().map(|&(budget, _)| thin(&dense, budget, progress));
+    let thinned: Vec<_> = thinned.collect::<Result<_, _>>()?;
+    let low_mesh = |(&(budget, size), thinned): (_, Surface)| {
+        progress.begin("simplifying", 0)?;
+        let light = simplify(&dense, &thinned, budget, progress)?;
+        LowMesh::new(&light, &thinned, origin, size, progress)
+    };
+    // Much of the rest is on one thread, which leaves the others free to draw.
+    let (lows, reference) = rayon::join(
+        || levels.iter().zip(thinned).map(low_mesh).collect::<Result<_, _>>(),
+        || Reference::new(source, dense.bounds().map(|corner| corner + origin)),
+    );
+    Ok((lows?, reference?))
 }
 
 #[cfg(not(feature = "meshopt"))]
-fn low_meshes(_: Surface, _: Vec3, _: &Options, _: &Context) -> Result<Vec<LowMesh>, Error> {
+fn low_meshes(_: Surface, _: &Scene, _: Vec3, _: &Options, _: &Context) -> Result<(Vec<LowMesh>, Reference), Error> {
     Err(Error::NoSimplifier)
 }
 
@@ -201,29 +205,29 @@ impl Finisher<'_> {
             occlusion_distance: Some(OCCLUSION_DISTANCE * self.reference.diagonal),
             ..Default::default()
         };
-        let mut set = self.trace(low, &self.source, &options)?;
+        let coarse = tangentry_bake::Options {
+            size: [low.size / OCCLUSION_DIVISOR; 2],
+            maps: vec![Map::Occlusion],
+            ..options.clone()
+        };
+        let unreported = Context {
+            progress: self.context.progress.for_item(),
+            ..self.context.clone()
+        };
+        // Each fills the time in which the other is on one thread.
+        let (set, occlusion) = rayon::join(
+            || trace(low, &self.source, &options, self.context),
+            || trace(low, &low.occluders, &coarse, &unreported),
+        );
+        let mut set = set?;
         if set.texels.missed > set.texels.covered / MISSES_ALLOWED {
             warnings.push(Warning::FarFromSource {
                 triangles: low.triangles(),
                 texels: set.texels.missed,
             });
         }
-        let coarse = tangentry_bake::Options {
-            size: [low.size / OCCLUSION_DIVISOR; 2],
-            maps: vec![Map::Occlusion],
-            ..options
-        };
-        set.maps.extend(self.trace(low, &low.occluders, &coarse)?.maps.pop());
+        set.maps.extend(occlusion?.maps.pop());
         Ok(set.maps)
-    }
-
-    fn trace(&self, low: &LowMesh, high: &Scene, options: &tangentry_bake::Options) -> Result<BakedTextureSet, Error> {
-        let baker = {
-            let _memory = memory::reserve(tangentry_bake::memory::meshes(&low.scene, high))?;
-            Baker::new(&low.scene, high, None, options, self.context)?.sampling_only_edges()
-        };
-        let _memory = memory::reserve(tangentry_bake::memory::maps(options, 1))?;
-        Ok(baker.bake()?.texture_sets.swap_remove(0))
     }
 
     fn textured(&self, low: &LowMesh, textures: &Textures) -> Scene {
@@ -239,4 +243,18 @@ impl Finisher<'_> {
         }
         scene
     }
+}
+
+fn trace(
+    low: &LowMesh,
+    high: &Scene,
+    options: &tangentry_bake::Options,
+    context: &Context,
+) -> Result<BakedTextureSet, Error> {
+    let baker = {
+        let _memory = memory::reserve(tangentry_bake::memory::meshes(&low.scene, high))?;
+        Baker::new(&low.scene, high, None, options, context)?.sampling_only_edges()
+    };
+    let _memory = memory::reserve(tangentry_bake::memory::maps(options, 1))?;
+    Ok(baker.bake()?.texture_sets.swap_remove(0))
 }

@@ -12,7 +12,7 @@ use tangentry_io::{Cancelled, Progress, memory};
 use crate::Error;
 use crate::fit::fit;
 use crate::options::Budget;
-use crate::surface::Surface;
+use crate::surface::{Surface, split_in_half};
 
 /// The most triangles in a block, whose working memory then stays in the cache.
 const BLOCK_SIZE: usize = 1 << 15;
@@ -28,25 +28,30 @@ const BLOCK_ERROR: f32 = 5e-4;
 /// The working memory of the library for each triangle, with room for a vertex of its own.
 const COLLAPSE_BYTES: usize = 250;
 
-pub(crate) struct Simplified {
-    /// Within its budget, with its triangles in a good order for a GPU's vertex cache.
-    pub light: Surface,
-    /// What the blocks left, which has all but the finest detail.
-    pub thinned: Surface,
+/// The surface without its finest detail, which a budget leaves no room for.
+pub(crate) fn thin(dense: &Surface, budget: Budget, progress: &Progress) -> Result<Surface, Error> {
+    let (triangles, error) = match budget {
+        Budget::Triangles(triangles) => (triangles, BLOCK_ERROR),
+        Budget::Error(fraction) => (0, fraction * BLOCK_SHARE),
+    };
+    if dense.triangles.len() <= BLOCK_SIZE.max(2 * HEADROOM * triangles) {
+        return Ok(dense.clone());
+    }
+    let kept_fraction = (HEADROOM * triangles) as f32 / dense.triangles.len() as f32;
+    thin_in_blocks(dense, kept_fraction, error * dense.diagonal(), progress)
 }
 
-pub(crate) fn simplify(dense: &Surface, budget: Budget, progress: &Progress) -> Result<Simplified, Error> {
-    let [min, max] = dense.bounds();
-    let diagonal = min.distance(max);
-    let (triangles, error, block_error) = match budget {
-        Budget::Triangles(triangles) => (triangles, diagonal, BLOCK_ERROR * diagonal),
-        Budget::Error(fraction) => (0, fraction * diagonal, fraction * diagonal * BLOCK_SHARE),
-    };
-    let thinned = if dense.triangles.len() > BLOCK_SIZE.max(2 * HEADROOM * triangles) {
-        let kept_fraction = (HEADROOM * triangles) as f32 / dense.triangles.len() as f32;
-        thin(dense, kept_fraction, block_error, progress)?
-    } else {
-        dense.clone()
+/// The `thinned` surface within its budget, with its triangles in a good order for a GPU's vertex cache.
+pub(crate) fn simplify(
+    dense: &Surface,
+    thinned: &Surface,
+    budget: Budget,
+    progress: &Progress,
+) -> Result<Surface, Error> {
+    let diagonal = dense.diagonal();
+    let (triangles, error) = match budget {
+        Budget::Triangles(triangles) => (triangles, diagonal),
+        Budget::Error(fraction) => (0, fraction * diagonal),
     };
     let _memory = memory::reserve(thinned.triangles.len() * COLLAPSE_BYTES)?;
     let mut surface = thinned.clone();
@@ -72,11 +77,11 @@ pub(crate) fn simplify(dense: &Surface, budget: Budget, progress: &Progress) -> 
     if kept.is_empty() {
         return Err(Error::Vanished);
     }
-    let mut light = surface.with_only(&kept);
+    let mut light = surface.with_only(kept);
     if light.triangles.len() < dense.triangles.len() {
         fit(&mut light, dense, diagonal);
     }
-    Ok(Simplified { light, thinned })
+    Ok(light)
 }
 
 /// Collapses edges, drops parts that are smaller than the error so far, and moves the vertices that are left to fit.
@@ -99,7 +104,7 @@ fn collapse(surface: &mut Surface, indices: &mut Vec<u32>, triangles: usize, err
 }
 
 /// Simplifies each block down to a fraction of its triangles, or up to an error.
-fn thin(dense: &Surface, kept_fraction: f32, error: f32, progress: &Progress) -> Result<Surface, Error> {
+fn thin_in_blocks(dense: &Surface, kept_fraction: f32, error: f32, progress: &Progress) -> Result<Surface, Error> {
     let _memory = memory::reserve(dense.triangles.len() * 2 * size_of::<Centred>())?;
     progress.begin("simplifying", dense.triangles.len() as u64)?;
     let centred = |&triangle: &[u32; 3]| (dense.corners(triangle).into_iter().sum(), triangle);
@@ -112,7 +117,7 @@ fn thin(dense: &Surface, kept_fraction: f32, error: f32, progress: &Progress) ->
         progress.advance(block.len() as u64)?;
         Ok(kept)
     })?;
-    Ok(dense.with_only(thinned.as_chunks().0))
+    Ok(dense.with_only(thinned.as_chunks().0.to_vec()))
 }
 
 /// A triangle after the sum of its corners.
@@ -126,12 +131,7 @@ fn in_blocks(
     if triangles.len() <= BLOCK_SIZE {
         return work(triangles);
     }
-    let centres = || triangles.iter().map(|(centre, _)| *centre);
-    let extent = centres().fold(Vec3::NEG_INFINITY, Vec3::max) - centres().fold(Vec3::INFINITY, Vec3::min);
-    let axis = extent.max_position();
-    let middle = triangles.len() / 2;
-    triangles.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let (before, after) = triangles.split_at_mut(middle);
+    let [before, after] = split_in_half(triangles);
     let (first, second) = rayon::join(|| in_blocks(before, work), || in_blocks(after, work));
     Ok([first?, second?].concat())
 }

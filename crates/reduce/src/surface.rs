@@ -1,6 +1,9 @@
 //! The objects of a scene as one surface of shared vertices.
 
-use glam::{Mat4, Vec3};
+use std::collections::HashSet;
+
+use glam::{Mat4, Vec3, Vec3A};
+use tangentry_bake::inner_vertices;
 use tangentry_io::memory;
 use tangentry_scene::{Object, Scene};
 use tangentry_tangents::topology::Weld;
@@ -47,7 +50,8 @@ impl Surface {
             soup.positions[number as usize] = soup.positions[vertex];
             soup.groups[number as usize] = soup.groups[vertex];
         }
-        let surface = soup.with_only(&soup.triangles);
+        let triangles = std::mem::take(&mut soup.triangles);
+        let surface = soup.with_only(triangles);
         let is_within = |coordinate: &f32| coordinate.abs() < MAX_COORDINATE;
         if !surface.positions.as_flattened().iter().all(is_within) {
             return Err(Error::TooLarge);
@@ -72,11 +76,11 @@ impl Surface {
     }
 
     /// Some triangles over these vertices, with only the vertices that they use, in order of first use.
-    pub fn with_only(&self, triangles: &[[u32; 3]]) -> Self {
+    pub fn with_only(&self, triangles: Vec<[u32; 3]>) -> Self {
         const UNUSED: u32 = u32::MAX;
         let mut numbers = vec![UNUSED; self.positions.len()];
         let mut part = Self {
-            triangles: triangles.to_vec(),
+            triangles,
             ..Self::default()
         };
         for vertex in part.triangles.as_flattened_mut() {
@@ -91,8 +95,25 @@ impl Surface {
         part
     }
 
+    /// The edges that only one triangle has, each as that triangle with the edge's two ends first.
+    pub fn border(&self) -> Vec<[u32; 3]> {
+        let is_inner = inner_vertices(&self.triangles, self.positions.len());
+        let turns = self
+            .triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+        let mut candidates: Vec<_> = turns
+            .filter(|&[from, to, _]| !is_inner[from as usize] && !is_inner[to as usize])
+            .collect();
+        let edges: HashSet<_> = candidates.iter().map(|&[from, to, _]| [from, to]).collect();
+        candidates.retain(|&[from, to, _]| !edges.contains(&[to, from]));
+        candidates
+    }
+
+    #[inline]
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
-        triangle.map(|vertex| self.positions[vertex as usize].into())
+        let position = |corner: usize| self.positions[triangle[corner] as usize].into();
+        [position(0), position(1), position(2)]
     }
 
     /// A triangle's unit normal, or zero.
@@ -107,14 +128,33 @@ impl Surface {
         (b - a).cross(c - a).length_squared() > 0.0
     }
 
+    pub fn diagonal(&self) -> f32 {
+        let [min, max] = self.bounds();
+        min.distance(max)
+    }
+
     /// The least and the greatest corner of the box round it.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let mut min = Vec3::INFINITY;
-        let mut max = Vec3::NEG_INFINITY;
+        let mut min = Vec3A::INFINITY;
+        let mut max = Vec3A::NEG_INFINITY;
         for &position in &self.positions {
             min = min.min(position.into());
             max = max.max(position.into());
         }
-        [min, max]
+        [min.into(), max.into()]
     }
+}
+
+/// Sorts things, each after its place, into the two halves on either side of a cut across their longest extent.
+pub(crate) fn split_in_half<T>(things: &mut [(Vec3, T)]) -> [&mut [(Vec3, T)]; 2] {
+    let mut min = Vec3A::INFINITY;
+    let mut max = Vec3A::NEG_INFINITY;
+    for (place, _) in &*things {
+        min = min.min((*place).into());
+        max = max.max((*place).into());
+    }
+    let axis = (max - min).max_position();
+    let middle = things.len() / 2;
+    things.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+    things.split_at_mut(middle).into()
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use proptest::prelude::*;
-use tangentry_io::Context;
+use tangentry_io::{Context, Progress};
 use tangentry_maps::{BitDepth, Image, linear_to_srgb};
-use tangentry_reduce::{Options, Reduced, reduce};
+use tangentry_reduce::{Options, Reduced, reduce, unwrap};
 use tangentry_scene::{Alpha, ImageSource, Material, Mesh, Object, Scene, SourceFormat, Texture};
 use tangentry_testing::seeded;
 
@@ -123,6 +123,41 @@ fn a_noisy_open_sheet_keeps_its_border() {
     };
     assert!(mesh.triangles().len() <= 300);
     assert!((mesh.triangles().iter().map(area).sum::<f32>() - 1.0).abs() < 0.005);
+}
+
+#[test]
+fn the_border_of_a_disc_lies_across_the_circle_and_not_within_it() {
+    let disc = grid(100, |uv| {
+        let square = uv * 2.0 - 1.0;
+        (square.normalize_or_zero() * square.abs().max_element()).extend(0.0)
+    });
+    let result = reduced(scene([Object::new(disc, 0)]), &budget(30));
+    let mesh = &result.scene.objects[0].mesh;
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| Vec2::from_slice(&mesh.positions[vertex as usize]));
+        (b - a).perp_dot(c - a) / 2.0
+    };
+    // A polygon of 32 corners on the circle would lack 0.6% of it.
+    let fraction = mesh.triangles().iter().map(area).sum::<f32>() / std::f32::consts::PI;
+    assert!((fraction - 1.0).abs() < 0.002, "{fraction}");
+}
+
+#[test]
+fn a_mesh_that_is_unwrapped_in_pieces_keeps_its_triangles_and_an_even_density() {
+    let sheet = grid(64, |uv| {
+        uv.extend((0.5 - uv.x).max(0.0) * 0.1 * (20.0 * uv.x).sin() * (20.0 * uv.y).cos())
+    });
+    let mut object = Object::new(sheet.clone(), 0);
+    unwrap(&mut [&mut object], 0, 512, &Progress::default()).unwrap();
+    let corners = |mesh: &Mesh| Vec::from_iter(mesh.indices.iter().map(|&vertex| mesh.positions[vertex as usize]));
+    assert!(corners(&object.mesh) == corners(&sheet));
+    let area_in_map = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| Vec2::from(object.mesh.uvs[0][vertex as usize]));
+        (b - a).perp_dot(c - a).abs()
+    };
+    let areas: Vec<_> = object.mesh.triangles().iter().map(area_in_map).collect();
+    let mean = areas.iter().sum::<f32>() / areas.len() as f32;
+    assert!(areas.iter().all(|area| (0.5..2.0).contains(&(area / mean))));
 }
 
 #[test]

@@ -6,9 +6,9 @@
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
 
-use super::{Bounds, Bvh, STACK_SIZE, WIDTH};
+use super::{Bounds, Bvh, Child, Orientation, STACK_SIZE, WIDTH};
 use crate::packet::{Mask, Vectors};
-use crate::vectors::splat;
+use crate::vectors::{splat, transform_vector};
 
 /// The sines of some angles above the horizon, in rising order.
 const ELEVATIONS: [f32; 3] = [0.25, 0.45, 0.7];
@@ -43,31 +43,44 @@ impl Bvh {
     pub fn clearance<S: Simd>(&self, simd: S, [from, up]: [Vectors<S>; 2], max_distance: Lanes<S>) -> Clearance<S> {
         outlined!(simd, {
             let mut clearance = Clearance([max_distance; ELEVATIONS.len()]);
-            let mut stack = [self.nodes.len() as u32 - 1; STACK_SIZE];
+            let mut orientation = Orientation::WORLD;
+            let mut from_in_box = from;
+            let mut up_in_box = up;
+            let mut stack = [self.root(); STACK_SIZE];
             let mut top = 1;
             while top > 0 {
                 top -= 1;
                 let index = stack[top];
-                let node = &self.nodes[stack[top] as usize];
+                let node = &self.nodes[index as usize];
+                if node.orientation != orientation {
+                    orientation = node.orientation;
+                    from_in_box = transform_vector(orientation.box_from_world(), from);
+                    up_in_box = transform_vector(orientation.box_from_world(), up);
+                }
                 for slot in 0..WIDTH {
                     let bounds = node.bounds(slot);
-                    let (distance, height) = distance_and_height(bounds, from, up);
+                    let (distance, height) = distance_and_height(bounds, from_in_box, up_in_box);
                     let mut tall = [Mask::<S>::splat(simd, false); ELEVATIONS.len()];
                     for (tall, (elevation, clear)) in tall.iter_mut().zip(ELEVATIONS.into_iter().zip(clearance.0)) {
                         *tall = distance.less(clear) & (distance * elevation).less(height);
                     }
                     let any = tall[0] | tall[1] | tall[2];
-                    let child = node.children[slot];
-                    let count = node.counts[slot] as usize;
                     if any.all_false() {
-                    } else if (any & distance.below(bounds.diagonal() / MAX_ANGULAR_SIZE)).all_false() {
+                        continue;
+                    }
+                    if (any & distance.below(bounds.diagonal() / MAX_ANGULAR_SIZE)).all_false() {
                         clearance.limit(distance, tall);
-                    } else if count == 0 {
-                        stack[top] = index - child;
-                        top += 1;
-                    } else {
-                        for triangle in child as usize..child as usize + count {
-                            clearance.limit(distance, self.may_block(triangle, from, up, tall));
+                        continue;
+                    }
+                    match node.child(index, slot) {
+                        Child::Node(child) => {
+                            stack[top] = child;
+                            top += 1;
+                        }
+                        Child::Triangles(triangles) => {
+                            for triangle in triangles {
+                                clearance.limit(distance, self.may_block(triangle, from, up, tall));
+                            }
                         }
                     }
                 }

@@ -2,16 +2,25 @@
 //!
 //! On a scan of 100,000 triangles, the fastest build of `obvhs` takes 3 times the CPU time. It traces one ray at a
 //! time, and takes 7 times as long over the parallel rays of a 2048² map.
+//!
+//! Boxes lie along the world's axes, but for those round long, thin triangles, which lie along the triangles: Woop,
+//! Benthin, Wald, Johnson and Tabellion, "Exploiting Local Orientation Similarity for Efficient Ray Traversal of Hair
+//! and Fur", 2014.
 
 mod build;
+mod crossing;
 mod horizon;
 mod near;
 mod rays;
+mod shaft;
 
-use glam::Vec3;
+use std::ops::Range;
 
-pub(crate) use near::squared_distance;
+use glam::{Mat3, Quat, Vec3};
+
+pub(crate) use near::DistanceTo;
 pub(crate) use rays::{Facing, Hits, Rays};
+pub(crate) use shaft::Shaft;
 
 use crate::parts::Part;
 
@@ -48,9 +57,40 @@ struct Node {
     children: [u32; WIDTH],
     /// A leaf's number of triangles, or 0.
     counts: [u8; WIDTH],
+    /// The axes of `sides`.
+    orientation: Orientation,
+}
+
+/// The rotation from the world's axes to those of some boxes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Orientation(Quat);
+
+impl Orientation {
+    const WORLD: Self = Self(Quat::IDENTITY);
+
+    #[inline(always)]
+    fn box_from_world(self) -> Mat3 {
+        Mat3::from_quat(self.0)
+    }
+}
+
+/// What a node holds in one of its slots.
+enum Child {
+    Node(u32),
+    Triangles(Range<usize>),
 }
 
 impl Node {
+    /// A child of this node, which is number `index`.
+    #[inline(always)]
+    fn child(&self, index: u32, slot: usize) -> Child {
+        let first = self.children[slot];
+        match self.counts[slot] {
+            0 => Child::Node(index - first),
+            count => Child::Triangles(first as usize..first as usize + usize::from(count)),
+        }
+    }
+
     #[inline(always)]
     fn bounds(&self, slot: usize) -> Bounds {
         let corner = |side: usize| {
@@ -67,7 +107,7 @@ impl Node {
     }
 }
 
-/// An axis-aligned box.
+/// A box along the axes of its coordinates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
     pub min: Vec3,
@@ -75,7 +115,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    const EMPTY: Self = Self {
+    pub const EMPTY: Self = Self {
         min: Vec3::INFINITY,
         max: Vec3::NEG_INFINITY,
     };
@@ -90,6 +130,14 @@ impl Bounds {
         Self {
             min: self.min.min(other.min),
             max: self.max.max(other.max),
+        }
+    }
+
+    /// The box with each side moved outward.
+    pub fn grown(self, margin: Vec3) -> Self {
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
         }
     }
 
@@ -126,6 +174,11 @@ impl Bounds {
 }
 
 impl Bvh {
+    #[inline(always)]
+    fn root(&self) -> u32 {
+        self.nodes.len() as u32 - 1
+    }
+
     /// The positions of a triangle's corners.
     #[inline(always)]
     pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
@@ -158,4 +211,18 @@ pub(crate) fn flat_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
         .cross((c - a).as_dvec3())
         .normalize_or_zero()
         .as_vec3()
+}
+
+/// The numbers of the bits that are set, from the lowest.
+struct SetBits(u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lowest = (self.0 != 0).then_some(self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(lowest)
+    }
 }

@@ -1,9 +1,9 @@
 //! The triangles near a point.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec4};
 use tangentry_lanes::{Number, V3};
 
-use super::{Bvh, STACK_SIZE, WIDTH};
+use super::{Bvh, Child, Node, Orientation, STACK_SIZE, SetBits, WIDTH};
 use crate::parts::Part;
 use crate::vectors::splat;
 
@@ -27,8 +27,7 @@ impl Bvh {
             if !is_plane_near || normal.dot(facing) <= 0.0 || !self.part(triangle).meets(part) {
                 return;
             }
-            let weights = nearest_weights(point, [a, b, c]);
-            let offset = a + (b - a) * weights[0] + (c - a) * weights[1] - point;
+            let (weights, offset) = nearest_point(point, [a, b, c]);
             if offset.length_squared() < *limit {
                 *limit = offset.length_squared();
                 nearest = Some(Nearest {
@@ -41,6 +40,11 @@ impl Bvh {
         nearest
     }
 
+    /// The squared distance from a point to a triangle.
+    pub fn squared_distance(&self, point: Vec3, triangle: usize) -> f32 {
+        nearest_point(point, self.corners(triangle)).1.length_squared()
+    }
+
     /// Calls `visit` with every triangle within `radius` of `point`, and with some beyond it. `visit` may shrink the
     /// squared radius that it is given; a negative one ends the search.
     #[inline(always)]
@@ -50,82 +54,149 @@ impl Bvh {
             return;
         }
         let mut limit = radius * radius;
-        let mut stack = [(0.0, self.nodes.len() as u32 - 1); STACK_SIZE];
-        let mut top = 1;
-        while top > 0 {
-            top -= 1;
-            let (squared_gap, index) = stack[top];
-            if squared_gap > limit {
-                continue;
-            }
+        let mut orientation = Orientation::WORLD;
+        let mut point_in_box = point;
+        // Each is the squared distance to a child, and its node times the width plus its slot. The nearest is last.
+        let mut stack = [(0.0, 0); STACK_SIZE];
+        let mut top = 0;
+        let mut index = self.root();
+        loop {
             let node = &self.nodes[index as usize];
-            let mut squares = [0.0; WIDTH];
-            let before = top;
-            for (axis, [low, high]) in node.sides.iter().enumerate() {
-                for slot in 0..WIDTH {
-                    squares[slot] += (low[slot] - point[axis]).max(point[axis] - high[slot]).max(0.0).powi(2);
-                }
+            if node.orientation != orientation {
+                orientation = node.orientation;
+                point_in_box = orientation.box_from_world() * point;
             }
-            for (slot, square) in squares.into_iter().enumerate() {
-                if square > limit || square == f32::INFINITY {
+            let (squares, within) = node.squared_distances(point_in_box, limit);
+            let bottom = top;
+            for slot in SetBits(within) {
+                let square = squares[slot % WIDTH];
+                let mut place = top;
+                while place > bottom && stack[place - 1].0 < square {
+                    stack[place] = stack[place - 1];
+                    place -= 1;
+                }
+                stack[place] = (square, index * WIDTH as u32 + slot as u32);
+                top += 1;
+            }
+            index = loop {
+                if top == 0 {
+                    return;
+                }
+                top -= 1;
+                let (square, child) = stack[top];
+                if square > limit {
                     continue;
                 }
-                let child = node.children[slot];
-                let count = node.counts[slot] as usize;
-                if count == 0 {
-                    stack[top] = (square, index - child);
-                    top += 1;
+                let parent = child / WIDTH as u32;
+                match self.nodes[parent as usize].child(parent, child as usize % WIDTH) {
+                    Child::Node(index) => break index,
+                    Child::Triangles(triangles) => {
+                        for triangle in triangles {
+                            visit(triangle, &mut limit);
+                        }
+                    }
                 }
-                for triangle in child as usize..child as usize + count {
-                    visit(triangle, &mut limit);
-                }
+            };
+        }
+    }
+}
+
+impl Node {
+    /// The squared distance from a point to each child, and a bit for each that is no more than `limit`.
+    #[inline(always)]
+    fn squared_distances(&self, point: Vec3, limit: f32) -> ([f32; WIDTH], u64) {
+        // Missing children are infinitely far away.
+        let limit = Vec4::splat(limit.min(f32::MAX));
+        let mut squares = [0.0; WIDTH];
+        let mut within = 0;
+        for first in (0..WIDTH).step_by(4) {
+            let mut square = Vec4::ZERO;
+            for (axis, [min, max]) in self.sides.iter().enumerate() {
+                let below = Vec4::from_slice(&min[first..]) - point[axis];
+                let above = point[axis] - Vec4::from_slice(&max[first..]);
+                let gap = below.max(above).max(Vec4::ZERO);
+                square += gap * gap;
             }
-            stack[before..top].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+            square.write_to_slice(&mut squares[first..]);
+            within |= u64::from(square.cmple(limit).bitmask()) << first;
         }
+        (squares, within)
     }
 }
 
-/// The squared distance from a point to a triangle, which may have no area.
+/// A triangle, which may have no area, ready for measuring the distance to many points.
+pub(crate) struct DistanceTo {
+    corners: [Vec3; 3],
+    /// Of unit length, or zero.
+    normal: Vec3,
+    /// For the edge that leaves each corner: itself, itself over its squared length, and the way into the triangle.
+    edges: [[Vec3; 3]; 3],
+}
+
+impl DistanceTo {
+    #[inline(always)]
+    pub fn new(corners: [Vec3; 3]) -> Self {
+        let [a, b, c] = corners;
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        let mut edges = [[b - a; 3], [c - b; 3], [a - c; 3]];
+        for [edge, per_length, inward] in &mut edges {
+            *per_length = *edge * edge.length_squared().max(f32::MIN_POSITIVE).recip();
+            *inward = normal.cross(*edge);
+        }
+        Self { corners, normal, edges }
+    }
+
+    #[inline(always)]
+    pub fn squared<F: Number>(&self, point: V3<F>) -> F {
+        let like = point.x;
+        let mut to_edges = like.constant(f32::INFINITY);
+        let mut inside = like.constant(f32::INFINITY);
+        for (&corner, &[edge, per_length, inward]) in self.corners.iter().zip(&self.edges) {
+            let offset = point - splat(like, corner);
+            let along = offset.dot(splat(like, per_length)).saturate();
+            let across = offset - splat(like, edge).scale(along);
+            to_edges = to_edges.min(across.dot(across));
+            inside = inside.min(offset.dot(splat(like, inward)));
+        }
+        let height = (point - splat(like, self.corners[0])).dot(splat(like, self.normal));
+        F::select(inside.above(0.0), height * height, to_edges)
+    }
+}
+
+/// The point of a triangle that is nearest to `point`: the barycentric weights of the second and third corner there,
+/// and the way to it.
 #[inline(always)]
-pub(crate) fn squared_distance<F: Number>(point: V3<F>, corners: [Vec3; 3]) -> F {
-    let like = point.x;
-    let normal = (corners[1] - corners[0])
-        .cross(corners[2] - corners[0])
-        .normalize_or_zero();
-    let mut to_edges = like.constant(f32::INFINITY);
-    let mut inward = like.constant(f32::INFINITY);
-    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-        let edge = corners[to] - corners[from];
-        let offset = point - splat(like, corners[from]);
-        let along = offset
-            .dot(splat(like, edge / edge.length_squared().max(f32::MIN_POSITIVE)))
-            .saturate();
-        let across = offset - splat(like, edge).scale(along);
-        to_edges = to_edges.min(across.dot(across));
-        inward = inward.min(offset.dot(splat(like, normal.cross(edge))));
-    }
-    let height = (point - splat(like, corners[0])).dot(splat(like, normal));
-    F::select(inward.above(0.0), height * height, to_edges)
-}
-
-/// The barycentric weights of the second and third corner at the point of a triangle that is nearest to `point`.
-fn nearest_weights(point: Vec3, [a, b, c]: [Vec3; 3]) -> [f32; 2] {
-    let normal = (b - a).cross(c - a);
-    let second = (point - a).cross(c - a).dot(normal) / normal.length_squared();
-    let third = (b - a).cross(point - a).dot(normal) / normal.length_squared();
-    if second >= 0.0 && third >= 0.0 && second + third <= 1.0 {
-        return [second, third];
-    }
-    let along = |from: Vec3, to: Vec3| {
-        let length_squared = from.distance_squared(to).max(f32::MIN_POSITIVE);
-        ((point - from).dot(to - from) / length_squared).clamp(0.0, 1.0)
-    };
-    let distance = |[second, third]: [f32; 2]| point.distance_squared(a + (b - a) * second + (c - a) * third);
-    let mut nearest = [along(a, b), 0.0];
-    for on_edge in [[0.0, along(a, c)], [1.0 - along(b, c), along(b, c)]] {
-        if distance(on_edge) < distance(nearest) {
-            nearest = on_edge;
-        }
-    }
-    nearest
+fn nearest_point(point: Vec3, [a, b, c]: [Vec3; 3]) -> ([f32; 2], Vec3) {
+    let to_b = b - a;
+    let to_c = c - a;
+    let to_point = point - a;
+    let normal = to_b.cross(to_c);
+    let inside =
+        Vec2::new(to_point.cross(to_c).dot(normal), to_b.cross(to_point).dot(normal)) / normal.length_squared();
+    // The candidates lie side by side: one on each edge, and the one inside, which stays only if it is there.
+    let projections = Vec4::new(to_point.dot(to_b), to_point.dot(to_c), (point - b).dot(c - b), 0.0);
+    let lengths = Vec4::new(
+        to_b.length_squared(),
+        to_c.length_squared(),
+        (c - b).length_squared(),
+        1.0,
+    );
+    let along = (projections / lengths.max(Vec4::splat(f32::MIN_POSITIVE)))
+        .max(Vec4::ZERO)
+        .min(Vec4::ONE);
+    let is_inside = (inside.x >= 0.0) & (inside.y >= 0.0) & (inside.x + inside.y <= 1.0);
+    let inside = if is_inside { inside } else { Vec2::ZERO };
+    let second = Vec4::new(along.x, 0.0, 1.0 - along.z, inside.x);
+    let third = Vec4::new(0.0, along.y, along.z, inside.y);
+    let x = second * to_b.x + third * to_c.x - to_point.x;
+    let y = second * to_b.y + third * to_c.y - to_point.y;
+    let z = second * to_b.z + third * to_c.z - to_point.z;
+    let squares = x * x + y * y + z * z;
+    let nearest = squares
+        .cmpeq(Vec4::splat(squares.min_element()))
+        .bitmask()
+        .trailing_zeros() as usize
+        % 4;
+    let [second, third, x, y, z] = [second, third, x, y, z].map(|candidates| candidates.to_array()[nearest]);
+    ([second, third], Vec3::new(x, y, z))
 }

@@ -2,17 +2,16 @@
 //!
 //! One beam that holds the whole packet is tested against a node's eight children at once. Each child that it
 //! meets, and each triangle, is then tested against all the rays at once.
-//!
-//! Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 use tangentry_lanes::fearless_simd::{f32x8, prelude::*};
 use tangentry_lanes::{Lanes, Number};
 use tangentry_raster::NOTHING;
 
-use super::{Bounds, Bvh, Node, STACK_SIZE};
-use crate::packet::{Ids, Mask, Vectors, bounds_of, orthonormal_basis};
-use crate::vectors::splat;
+use super::crossing::{Crossing, Furthest, Projection};
+use super::{Bounds, Bvh, Child, Node, Orientation, STACK_SIZE, SetBits, WIDTH};
+use crate::packet::{Ids, Mask, Vectors, bounds_of};
+use crate::vectors::transform_vector;
 
 /// One ray in each lane: the points `origin + t * direction` for `t` within `range`.
 #[derive(Clone, Copy)]
@@ -24,6 +23,24 @@ pub(crate) struct Rays<S: Simd> {
     /// The [`Part`](crate::parts::Part) whose triangles each ray can hit.
     pub parts: Ids<S>,
     pub active: Mask<S>,
+}
+
+impl<S: Simd> Rays<S> {
+    /// The points at `t`.
+    #[inline(always)]
+    pub fn at(&self, t: Lanes<S>) -> Vectors<S> {
+        self.direction.scale_add(t, self.origin)
+    }
+
+    /// The same rays on other axes.
+    #[inline(always)]
+    pub fn rotated(&self, rotation: Mat3) -> Self {
+        Self {
+            origin: transform_vector(rotation, self.origin),
+            direction: transform_vector(rotation, self.direction),
+            ..*self
+        }
+    }
 }
 
 /// Which way a triangle's front looks, compared with a ray's direction.
@@ -82,26 +99,20 @@ impl Bvh {
     /// of any facing.
     pub fn furthest<S: Simd>(&self, simd: S, rays: &Rays<S>, facing: Facing) -> (Hits<S>, Mask<S>) {
         outlined!(simd, {
-            let mut best = Hits::none(simd);
-            let none = Mask::<S>::splat(simd, false);
-            let mut crossed = none;
-            let mut layered = none;
+            let mut furthest = Furthest::new(simd, facing);
             self.traverse(
                 simd,
                 rays,
                 Order::FurthestFirst,
                 #[inline(always)]
-                |hits, [along, against], start| {
-                    let wanted = if facing == Facing::Along { along } else { against };
-                    best.take(wanted & (!best.found() | best.t.less(hits.t)), hits);
-                    layered |= crossed & (along | against);
-                    crossed |= along | against;
+                |crossing, start| {
+                    furthest.add(crossing);
                     // Nothing nearer can change either answer.
-                    *start = Lanes::select(layered & best.found(), best.t, *start);
-                    none
+                    *start = Lanes::select(furthest.layered & furthest.best.found(), furthest.best.t, *start);
+                    Mask::<S>::splat(simd, false)
                 },
             );
-            (best, layered)
+            (furthest.best, furthest.layered)
         })
     }
 
@@ -114,57 +125,65 @@ impl Bvh {
                 rays,
                 Order::Any,
                 #[inline(always)]
-                |_, [_, against], _| {
-                    blocked |= against;
-                    against
+                |crossing, _| {
+                    blocked |= crossing.against;
+                    crossing.against
                 },
             );
             blocked
         })
     }
 
-    /// Calls `visit` for each triangle that is crossed, with the lanes in which it faces along and against the ray.
-    /// The lanes that `visit` returns are finished. It may also raise the `t` before which boxes are skipped.
+    /// Calls `visit` for each triangle that is crossed. The lanes that `visit` returns are finished. It may also
+    /// raise the `t` before which boxes are skipped.
     #[inline(always)]
     fn traverse<S: Simd>(
         &self,
         simd: S,
         rays: &Rays<S>,
         order: Order,
-        mut visit: impl FnMut(&Hits<S>, [Mask<S>; 2], &mut Lanes<S>) -> Mask<S>,
+        mut visit: impl FnMut(&Crossing<S>, &mut Lanes<S>) -> Mask<S>,
     ) {
-        let beam = Beam::new(rays);
-        let across = orthonormal_basis(rays.direction);
+        let projection = Projection::new(rays);
+        let mut orientation = Orientation::WORLD;
+        let mut beam = Beam::new(rays);
         let mut slabs = Slabs::new(rays, beam.margin);
         let mut active = rays.active;
-        let mut stack = [self.nodes.len() as u32 - 1; STACK_SIZE];
+        let mut stack = [self.root(); STACK_SIZE];
         let mut top = 1;
         while top > 0 && active.any_true() {
             top -= 1;
             let index = stack[top];
             let node = &self.nodes[index as usize];
-            let mut slots = beam.meets(simd, node);
+            if node.orientation != orientation {
+                orientation = node.orientation;
+                (beam, slabs) = reoriented(simd, rays, slabs.range, orientation);
+            }
             let before = top;
-            while slots != 0 {
-                let slot = slots.trailing_zeros() as usize % 8;
-                slots &= slots - 1;
+            for slot in SetBits(beam.meets(simd, node)) {
+                let slot = slot % WIDTH;
                 if (slabs.meet(node, slot) & active).all_false() {
                     continue;
                 }
-                let child = node.children[slot];
-                let count = node.counts[slot] as usize;
-                if count == 0 {
-                    stack[top] = index - child;
-                    top += 1;
-                }
-                for triangle in child as usize..child as usize + count {
-                    if let Some((hits, lanes)) = self.cross(simd, triangle, rays, &across, active) {
-                        active &= !visit(&hits, lanes, &mut slabs.range[0]);
+                match node.child(index, slot) {
+                    Child::Node(child) => {
+                        stack[top] = child;
+                        top += 1;
+                    }
+                    Child::Triangles(triangles) => {
+                        for triangle in triangles {
+                            let projected = projection.project(self.corners(triangle), rays, active);
+                            if projected.inside.any_true() {
+                                let crossing = projected.crossing(simd, rays, triangle as u32, self.part(triangle));
+                                active &= !visit(&crossing, &mut slabs.range[0]);
+                            }
+                        }
                     }
                 }
             }
             if order == Order::FurthestFirst && top > before + 2 {
-                self.sort_along(&mut stack[before..top], beam.per_travel.recip());
+                let travel = orientation.0.inverse() * beam.per_travel.recip();
+                self.sort_along(&mut stack[before..top], travel);
             }
         }
     }
@@ -172,53 +191,26 @@ impl Bvh {
     /// Sorts nodes by how far their first children lie along a direction.
     #[inline(never)]
     fn sort_along(&self, nodes: &mut [u32], direction: Vec3) {
-        let along = |&node: &u32| self.nodes[node as usize].bounds(0).centre().dot(direction);
-        nodes.sort_unstable_by(|a, b| along(a).total_cmp(&along(b)));
-    }
-
-    /// Projects the corners along each ray and finds which side of each edge the ray is on. A corner projects alike
-    /// for every triangle that shares it, and products that are not fused never round to the wrong sign, so no ray
-    /// passes between neighbours.
-    #[inline(always)]
-    fn cross<S: Simd>(
-        &self,
-        simd: S,
-        triangle: usize,
-        rays: &Rays<S>,
-        &[right, up]: &[Vectors<S>; 2],
-        active: Mask<S>,
-    ) -> Option<(Hits<S>, [Mask<S>; 2])> {
-        let [a, b, c] = self.corners(triangle);
-        let like = rays.origin.x;
-        let a = splat(like, a) - rays.origin;
-        let b = splat(like, b) - rays.origin;
-        let c = splat(like, c) - rays.origin;
-        let [ax, ay] = [a.dot(right), a.dot(up)];
-        let [bx, by] = [b.dot(right), b.dot(up)];
-        let [cx, cy] = [c.dot(right), c.dot(up)];
-        let first = bx * cy - by * cx;
-        let second = cx * ay - cy * ax;
-        let third = ax * by - ay * bx;
-        let some_left = first.max(second).max(third).above(0.0);
-        let some_right = first.min(second).min(third).below(0.0);
-        let inside = (some_left ^ some_right) & active;
-        if inside.all_false() {
-            return None;
+        let mut keyed = [(0.0, 0); WIDTH];
+        for (keyed, &index) in keyed.iter_mut().zip(&*nodes) {
+            let node = &self.nodes[index as usize];
+            *keyed = (node.bounds(0).centre().dot(node.orientation.0 * direction), index);
         }
-        let per_area = (first + second + third).recip();
-        let weights = [second * per_area, third * per_area];
-        let t = (b - a)
-            .scale_add(weights[0], (c - a).scale_add(weights[1], a))
-            .dot(rays.direction);
-        let in_range = t.0.simd_ge(rays.range[0].0) & t.0.simd_le(rays.range[1].0);
-        let crossed = inside & in_range & self.part(triangle).meets_lanes::<S>(rays.parts);
-        let hits = Hits {
-            triangles: Ids::<S>::splat(simd, triangle as u32),
-            t,
-            weights,
-        };
-        Some((hits, [crossed & some_left, crossed & some_right]))
+        keyed[..nodes.len()].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for (node, (_, index)) in nodes.iter_mut().zip(keyed) {
+            *node = index;
+        }
     }
+}
+
+/// Rays, cut down to `range`, ready for boxes of another orientation.
+fn reoriented<S: Simd>(simd: S, rays: &Rays<S>, range: [Lanes<S>; 2], orientation: Orientation) -> (Beam, Slabs<S>) {
+    outlined!(simd, {
+        let rays = rays.rotated(orientation.box_from_world());
+        let beam = Beam::new(&rays);
+        let slabs = Slabs::new(&Rays { range, ..rays }, beam.margin);
+        (beam, slabs)
+    })
 }
 
 /// A box that slides along a segment and holds every active ray of a packet.
@@ -232,8 +224,8 @@ struct Beam {
 impl Beam {
     #[inline(always)]
     fn new<S: Simd>(rays: &Rays<S>) -> Self {
-        let start = bounds_of(rays.direction.scale_add(rays.range[0], rays.origin), rays.active);
-        let end = bounds_of(rays.direction.scale_add(rays.range[1], rays.origin), rays.active);
+        let start = bounds_of(rays.at(rays.range[0]), rays.active);
+        let end = bounds_of(rays.at(rays.range[1]), rays.active);
         let margin = Bounds::union(start, end).rounding();
         let travel = end.centre() - start.centre();
         let half = (start.size().max(end.size()) / 2.0 + margin).copysign(travel);

@@ -6,13 +6,14 @@ mod sampler;
 
 use std::sync::Arc;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec3, Vec3A};
 use rayon::prelude::*;
 use tangentry_io::Progress;
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, V3};
 use tangentry_scene::{Mesh, Scene};
 
+use crate::borders::inner_vertices;
 use crate::bvh::{Bvh, Hits, Triangle, gather};
 use crate::packet::{Distinct, Vectors};
 use crate::parts::Part;
@@ -30,6 +31,8 @@ pub(crate) struct High {
     pub bvh: Bvh,
     /// For each vertex; zero where its mesh has none.
     normals: Vec<Vec3>,
+    /// For each vertex, whether all that is baked goes on round it without a break, and follows from the normals.
+    is_continuous: Vec<bool>,
     objects: Vec<HighObject>,
 }
 
@@ -54,6 +57,7 @@ impl High {
     ) -> Result<Self, Error> {
         let mut positions = Vec::new();
         let mut normals = Vec::new();
+        let mut is_continuous = Vec::new();
         let mut triangles = Vec::new();
         let mut objects = Vec::new();
         let normal_maps = NormalMaps::new(scene)?;
@@ -93,6 +97,10 @@ impl High {
                     }),
             );
             let needs_mesh = normal_map.is_some() || paints.iter().any(|paint| paint.varies_on(&mesh));
+            if !needs_mesh && !mesh.normals.is_empty() {
+                is_continuous.extend(inner_vertices(mesh.triangles(), mesh.positions.len()));
+            }
+            is_continuous.resize(positions.len(), false);
             objects.push(HighObject {
                 mesh: if needs_mesh { mesh } else { Arc::default() },
                 first_vertex: first as u32,
@@ -103,8 +111,18 @@ impl High {
         Ok(Self {
             bvh: Bvh::new(positions, triangles, parts),
             normals,
+            is_continuous,
             objects,
         })
+    }
+
+    /// The normals at a triangle's corners, unless it has a texture or touches a border, a seam or a hard edge.
+    #[inline(always)]
+    pub fn continuous_normals(&self, triangle: usize) -> Option<[Vec3A; 3]> {
+        let corners = self.bvh.triangles[triangle].corners;
+        let [a, b, c] = gather(&self.normals, corners);
+        let is_continuous = gather(&self.is_continuous, corners) == [true; 3];
+        (is_continuous && a != Vec3::ZERO).then_some([a.into(), b.into(), c.into()])
     }
 
     /// The unit normal of each hit triangle. Lanes without one get `otherwise`.

@@ -11,10 +11,12 @@ use tangentry_io::Progress;
 use tangentry_scene::{EngineFrames, MapUse, Object, Scene};
 use tangentry_shading::Decoder;
 
+use crate::borders::inner_vertices;
 use crate::bvh::{Bvh, Triangle, flat_normal, gather};
 use crate::face::Face;
-use crate::layout::unindexed;
+use crate::owners::unindexed;
 use crate::parts::Part;
+use crate::trace::MAX_SMOOTH_CHANGE;
 use crate::transform::Transform;
 use crate::{Error, Options, Warning};
 use directions::Creases;
@@ -32,6 +34,10 @@ pub(crate) struct LowFace {
     /// The way out at each corner: to the cage if there is one, and otherwise of unit length.
     pub directions: [Vec3; 3],
     pub object: usize,
+    /// Whether it touches no border, seam or hard edge.
+    pub is_inner: bool,
+    /// Whether its normals and rays change little across a texel.
+    pub is_gentle: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -86,7 +92,11 @@ impl Low {
             });
             if let Some(engine) = EngineFrames::new(object, map, &profile) {
                 let triangles = (0..engine.mesh.triangles().len()).into_par_iter().with_min_len(1024);
-                faces.par_extend(triangles.map(|triangle| LowFace::new(&engine, triangle, &transform, index)));
+                let is_inner = inner_vertices(engine.mesh.triangles(), engine.mesh.positions.len());
+                faces.par_extend(triangles.map(|triangle| LowFace {
+                    is_inner: gather(&is_inner, engine.mesh.triangles()[triangle]) == [true; 3],
+                    ..LowFace::new(&engine, triangle, &transform, index)
+                }));
             }
         }
         if faces.is_empty() && scene.visible().any(|object| !object.mesh.indices.is_empty()) {
@@ -96,6 +106,9 @@ impl Low {
         joints.smooth(&mut faces);
         if let Some(cage) = cage {
             cage::aim(&mut faces, &joints, scene, cage, centre, options)?;
+        }
+        for face in &mut faces {
+            face.is_gentle = face.greatest_change(options.size) < MAX_SMOOTH_CHANGE;
         }
         // A cage is the artist's own word on where rays go.
         let skew_correction = options
@@ -139,14 +152,30 @@ impl LowFace {
             normal,
             directions: face.normals,
             object,
+            is_inner: false,
+            is_gentle: false,
         }
     }
 
+    /// The most that a component of its normal or ray direction changes across a texel.
+    fn greatest_change(&self, size: [usize; 2]) -> f32 {
+        let changes = [self.face.normals, self.directions].map(|corners| {
+            let [along_row, along_column] = self.face.change_per_texel(corners.map(Vec3::normalize_or_zero), size);
+            (along_row.abs() + along_column.abs()).max_element()
+        });
+        changes[0].max(changes[1])
+    }
+
+    /// The sides of a texel on this face, along a row and along a column.
+    #[inline(always)]
+    pub fn texel_edges(&self, size: [usize; 2]) -> [Vec3; 2] {
+        self.face.change_per_texel(self.positions, size)
+    }
+
     /// The side of a square as large as one texel is on this face.
-    pub fn texel_size(&self, [width, height]: [usize; 2]) -> f32 {
-        let [a, b, c] = self.positions;
-        let [p, q, r] = self.face.uvs;
-        ((b - a).cross(c - a).length() / (q - p).perp_dot(r - p).abs() / (width * height) as f32).sqrt()
+    pub fn texel_size(&self, size: [usize; 2]) -> f32 {
+        let [along_row, along_column] = self.texel_edges(size);
+        along_row.as_dvec3().cross(along_column.as_dvec3()).length().sqrt() as f32
     }
 }
 

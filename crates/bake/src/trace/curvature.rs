@@ -38,7 +38,7 @@ impl Tile<'_> {
                 };
                 let beside = Origins { rays, ..*origins };
                 let found = self.find(simd, &beside);
-                let moved = beside.at(found.hits.t) - origins.at(centre.hits.t);
+                let moved = rays.at(found.hits.t) - origins.rays.at(centre.hits.t);
                 let changed = found.normal - centre.normal;
                 let both = found.hits.found() & centre.hits.found();
                 travel = V3::select(both, travel + moved * side, travel);

@@ -5,6 +5,8 @@ mod lattice;
 mod nearest;
 mod occlusion;
 mod origins;
+mod pattern;
+mod region;
 mod search;
 mod texels;
 
@@ -13,9 +15,11 @@ use tangentry_lanes::Lanes;
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_raster::{Sample, Triangle};
 
+pub(crate) use pattern::{Pattern, Planes};
+pub(crate) use region::MAX_SMOOTH_CHANGE;
 pub(crate) use search::RayDistances;
-pub(crate) use texels::Pattern;
 
+use self::region::Region;
 use crate::high::High;
 use crate::low::Low;
 use crate::packet::Ids;
@@ -37,6 +41,8 @@ pub(crate) struct Tile<'a> {
     pub origin: [usize; 2],
     /// The faces that may touch it, by their indices in the plan.
     pub triangles: &'a [&'a Triangle],
+    /// The region of it that is being baked, if the rays there have a shaft.
+    pub region: Option<Region<'a>>,
 }
 
 /// One sample in each lane.

@@ -7,7 +7,7 @@ use tangentry_scene::NormalSpace;
 use tangentry_shading::Frame;
 
 use super::{Samples, Tile};
-use crate::bvh::{Bvh, Rays, squared_distance};
+use crate::bvh::{Bvh, DistanceTo, Rays};
 use crate::low::LowFace;
 use crate::packet::{Distinct, Ids, Mask, Vectors, bounds_of, reduce_max};
 use crate::vectors::{interpolate, splat};
@@ -34,8 +34,12 @@ impl Tile<'_> {
         self.plan.faces[self.triangles[index].index as usize]
     }
 
+    pub(super) fn origins<S: Simd>(&self, simd: S, samples: &Samples<S>) -> Origins<S> {
+        outlined!(simd, self.origins_inline(simd, samples))
+    }
+
     #[inline(always)]
-    pub(super) fn origins<S: Simd>(&self, simd: S, &Samples { faces, uv }: &Samples<S>) -> Origins<S> {
+    fn origins_inline<S: Simd>(&self, simd: S, &Samples { faces, uv }: &Samples<S>) -> Origins<S> {
         let active = !faces.simd_eq(NOTHING);
         let like = uv[0];
         let mut frame = Frame::axes(like);
@@ -118,20 +122,12 @@ impl Tile<'_> {
             #[inline(always)]
             |crease, limit| {
                 let own = creases.part(crease);
-                let square = squared_distance(rays.origin, creases.corners(crease));
+                let square = DistanceTo::new(creases.corners(crease)).squared(rays.origin);
                 nearest = Lanes::select(own.meets_lanes::<S>(rays.parts), nearest.min(square), nearest);
                 *limit = (radius + reduce_max(nearest, rays.active).sqrt()).powi(2);
             },
         );
         let weight = nearest.sqrt() / falloff;
         weight * (-weight + 2.0)
-    }
-}
-
-impl<S: Simd> Origins<S> {
-    /// The points at `t` along the rays.
-    #[inline(always)]
-    pub fn at(&self, t: Lanes<S>) -> V3<Lanes<S>> {
-        self.rays.direction.scale_add(t, self.rays.origin)
     }
 }

@@ -8,7 +8,8 @@ use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number};
 
 use super::Tile;
-use crate::bvh::{Bvh, Facing, Hits, Rays, squared_distance};
+use crate::bvh::{Bvh, DistanceTo, Facing, Hits, Rays};
+use crate::gap::greatest_gap;
 use crate::low::Low;
 use crate::packet::{Mask, bounds_of, reduce_max};
 use crate::vectors::splat;
@@ -45,7 +46,7 @@ pub(crate) struct RayDistances {
 impl RayDistances {
     pub fn new(low: &Low, high: &Bvh, options: &Options) -> Self {
         let diagonal = low.bvh.bounds.diagonal();
-        let gap = fit::gap(&low.bvh, high, [diagonal / 2000.0, diagonal / 2.0]);
+        let gap = greatest_gap(&low.bvh, high, [diagonal / 2000.0, diagonal / 2.0]);
         let furthest = low.bvh.bounds.union(high.bounds);
         let chosen = low.has_cage || options.front.is_some() || options.rear.is_some();
         // A slanted ray has further to go than the gap, and without a second try a sharp corner needs more still.
@@ -69,20 +70,40 @@ impl RayDistances {
     }
 }
 
+/// The surface that each ray bakes.
+pub(super) struct Search<S: Simd> {
+    pub hits: Hits<S>,
+    /// The lanes whose hit is on a face that looks inward, for lack of another.
+    pub facing_in: Mask<S>,
+    /// The lanes that crossed one triangle, and so had no choice to make.
+    pub is_certain: Mask<S>,
+}
+
 impl Tile<'_> {
-    /// The hit that each ray bakes, and the lanes where it is on a face that looks inward, for lack of another.
     #[inline(always)]
-    pub(super) fn search<S: Simd>(&self, simd: S, rays: &Rays<S>) -> (Hits<S>, Mask<S>) {
-        let (hits, layered) = self.high.bvh.furthest(simd, rays, Facing::Along);
+    pub(super) fn search<S: Simd>(&self, simd: S, rays: &Rays<S>) -> Search<S> {
+        let in_shaft = match &self.region {
+            Some(region) => region.shaft.furthest(simd, rays),
+            None => None,
+        };
+        let (mut hits, layered) = match in_shaft {
+            Some(found) => found,
+            None => self.high.bvh.furthest(simd, rays, Facing::Along),
+        };
+        let is_certain = hits.found() & !layered;
         let mut doubtful = !hits.found();
         if self.distances.second_try.is_some() {
             doubtful |= layered;
         }
         doubtful &= rays.active;
-        if doubtful.all_false() {
-            (hits, doubtful)
-        } else {
-            self.search_again(simd, rays, hits, doubtful)
+        let mut facing_in = doubtful;
+        if doubtful.any_true() {
+            (hits, facing_in) = self.search_again(simd, rays, hits, doubtful);
+        }
+        Search {
+            hits,
+            facing_in,
+            is_certain,
         }
     }
 
@@ -176,7 +197,7 @@ impl Tile<'_> {
     /// The active lanes whose hit lies much nearer to some low face, parallel to it, than to the ray's origin.
     #[inline(always)]
     fn claimed<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>) -> Mask<S> {
-        let points = rays.direction.scale_add(hits.t, rays.origin);
+        let points = rays.at(hits.t);
         let radius = hits.t.abs() / CLAIM_RATIO - self.distances.epsilon / 4.0;
         let open = rays.active & radius.above(0.0);
         if open.all_false() {
@@ -191,7 +212,7 @@ impl Tile<'_> {
             around.diagonal() / 2.0 + reduce_max(radius, open),
             #[inline(always)]
             |face, limit| {
-                let near = squared_distance(points, low.corners(face)).less(radius * radius);
+                let near = DistanceTo::new(low.corners(face)).squared(points).less(radius * radius);
                 if (near & unclaimed).any_true() {
                     let parallel = normals.dot(splat(hits.t, low.normal(face))).abs().above(PARALLEL);
                     unclaimed &= !(near & parallel & low.part(face).meets_lanes::<S>(rays.parts));

@@ -4,48 +4,27 @@ use std::ops::Range;
 
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
-use tangentry_raster::{BLOCKS, NOTHING, SUBPIXELS, Sample, Visibility, pixel_of, sample_pattern};
+use tangentry_raster::{BLOCKS, NOTHING, TILE, pixel_of};
 
 use super::occlusion::Points;
 use super::origins::Origins;
-use super::{Samples, Tile};
+use super::region::REGION;
+use super::search::Search;
+use super::{Planes, Samples, Tile};
 use crate::Map;
 use crate::band::{Band, Outcome};
-use crate::bvh::Hits;
-use crate::packet::{Ids, Mask, Vectors, bounds_of, ones};
+use crate::bvh::{Hits, Shaft};
+use crate::packet::{Distinct, Ids, Mask, Vectors, bounds_of, ones};
 use crate::vectors::{max_magnitude, splat};
 
-/// A pinwheel with one sample against each side of the texel. No edge along the grid gets past all four, and their
-/// mean is the centre.
-const PILOT_SAMPLES: [Sample; 4] = [[8, 88], [168, 8], [248, 168], [88, 248]];
 /// How far pilot samples may differ in a normal's component or a colour's channel and still agree: about three degrees.
 const AGREEMENT: f32 = 0.05;
 /// How far the same may differ across a packet of texels for one sample in each to do: about fifteen degrees.
 const SMOOTH: f32 = 0.25;
 
-/// Where the samples of a texel lie.
-pub(crate) struct Pattern {
-    /// The full set from the centre outward, then the pilot samples.
-    pub samples: Vec<Sample>,
-    full: usize,
-}
-
-impl Pattern {
-    pub fn new(count: usize, only_at_edges: bool) -> Self {
-        let mut samples = sample_pattern(count);
-        samples.sort_by_key(|sample| sample.iter().map(|at| (at - SUBPIXELS / 2).pow(2)).sum::<i32>());
-        if only_at_edges {
-            samples.push([SUBPIXELS / 2; 2]);
-        } else if count > PILOT_SAMPLES.len() {
-            samples.extend(PILOT_SAMPLES);
-        }
-        Self { samples, full: count }
-    }
-}
-
 /// The texels of a block that fill one SIMD register.
 struct Packet<'a, S: Simd> {
-    planes: &'a [Visibility],
+    planes: &'a mut Planes,
     block: usize,
     first_lane: usize,
     /// Columns and rows in the picture.
@@ -56,9 +35,22 @@ struct Packet<'a, S: Simd> {
 impl<S: Simd> Packet<'_, S> {
     #[inline(always)]
     fn faces(&self, simd: S, sample: usize) -> Ids<S> {
-        let faces = &self.planes[sample].nearest[self.block][self.first_lane..][..Lanes::<S>::LEN];
+        let faces = &self.planes.of(sample).nearest[self.block][self.first_lane..][..Lanes::<S>::LEN];
         self.in_picture
             .select(Ids::<S>::from_slice(simd, faces), Ids::<S>::splat(simd, NOTHING))
+    }
+
+    /// The texels in which a face covers any of these samples, and those in which faces cover them all.
+    #[inline(always)]
+    fn coverage(&self, simd: S, samples: Range<usize>) -> (Mask<S>, Mask<S>) {
+        let mut some = Mask::<S>::splat(simd, false);
+        let mut every = self.in_picture;
+        for sample in samples {
+            let covered = !self.faces(simd, sample).simd_eq(NOTHING);
+            some |= covered;
+            every &= covered;
+        }
+        (some, every)
     }
 }
 
@@ -68,6 +60,8 @@ pub(super) struct Found<S: Simd> {
     /// The high mesh's unit normal, on the low mesh's side.
     pub normal: Vectors<S>,
     inside_out: Mask<S>,
+    /// The lanes that crossed one triangle, and so had no choice to make.
+    is_certain: Mask<S>,
 }
 
 /// What one sample adds to its texel.
@@ -117,14 +111,17 @@ struct SampleSum<S: Simd> {
     uneven: bool,
 }
 
+fn blocks_in_region([left, top]: [usize; 2]) -> impl Iterator<Item = usize> {
+    const SIDE: usize = REGION / 4;
+    (0..SIDE * SIDE).map(move |index| (top / 4 + index / SIDE) * (TILE / 4) + left / 4 + index % SIDE)
+}
+
 impl Tile<'_> {
-    /// Bakes the tile into its band, with `planes` as room for one plane for each sample.
+    /// Bakes the tile into its band. `planes` and `shaft` are room to work in.
     #[inline(always)]
-    pub fn bake<S: Simd>(&self, simd: S, planes: &mut [Visibility], band: &mut Band) {
-        let origin = self.origin.map(|at| at as i32);
-        let samples = &self.pattern.samples;
-        Visibility::fill(simd, planes, origin, samples, self.triangles);
-        let (shared, mirrored) = self.shared(simd, origin);
+    pub fn bake<S: Simd>(&self, simd: S, planes: &mut Planes, shaft: &mut Shaft, band: &mut Band) {
+        planes.begin(simd, self);
+        let (shared, mirrored) = self.shared(simd, self.origin.map(|at| at as i32));
         let zero = V3::splat(Lanes::splat(simd, 0.0));
         let layers = self.maps.iter().filter(|map| map.is_averaged()).map(|&map| Layer {
             map,
@@ -135,30 +132,45 @@ impl Tile<'_> {
             layers: layers.collect(),
             points: self.maps.iter().any(|map| map.needs_hemispheres()).then(Points::new),
         };
-        for block in 0..BLOCKS {
-            for first_lane in (0..16).step_by(Lanes::<S>::LEN) {
-                let mut texels = [Lanes::splat(simd, 0.0); 2];
-                for (axis, lanes) in texels.iter_mut().enumerate() {
-                    let within = <S::f32s as SimdBase<S>>::from_fn(simd, |lane| pixel_of(0, lane)[axis] as f32);
-                    *lanes = Lanes(within) + (self.origin[axis] + pixel_of(block, first_lane)[axis]) as f32;
+        let probed = self.pattern.first_needed().start;
+        let regions = TILE / REGION;
+        for corner in (0..regions * regions).map(|index| [index % regions * REGION, index / regions * REGION]) {
+            let plane = (planes.of(probed), self.pattern.samples[probed]);
+            let shaft = &mut *shaft;
+            let tile = Tile {
+                region: outlined!(simd, self.region(simd, corner, plane, shaft)),
+                ..*self
+            };
+            for block in blocks_in_region(corner) {
+                for first_lane in (0..16).step_by(Lanes::<S>::LEN) {
+                    let mut packet = self.packet(simd, planes, block, first_lane);
+                    let in_picture = packet.in_picture.to_bitmask();
+                    let count = |bits: &Bits| u64::from((bits[block] >> first_lane & in_picture).count_ones());
+                    band.texels.shared += count(&shared);
+                    band.texels.mirrored += count(&mirrored);
+                    tile.bake_packet(simd, &mut packet, band, &mut scratch);
                 }
-                let [width, height] = self.options.size;
-                let in_picture = texels[0].below(width as f32) & texels[1].below(height as f32);
-                let count = |bits: &Bits| u64::from((bits[block] >> first_lane & in_picture.to_bitmask()).count_ones());
-                band.texels.shared += count(&shared);
-                band.texels.mirrored += count(&mirrored);
-                let packet = Packet {
-                    planes,
-                    block,
-                    first_lane,
-                    texels,
-                    in_picture,
-                };
-                self.bake_packet(simd, &packet, band, &mut scratch);
             }
         }
         if let Some(points) = &scratch.points {
             self.hemispheres(simd, points, band);
+        }
+    }
+
+    #[inline(always)]
+    fn packet<'a, S: Simd>(&self, simd: S, planes: &'a mut Planes, block: usize, first_lane: usize) -> Packet<'a, S> {
+        let mut texels = [Lanes::splat(simd, 0.0); 2];
+        for (axis, lanes) in texels.iter_mut().enumerate() {
+            let within = <S::f32s as SimdBase<S>>::from_fn(simd, |lane| pixel_of(0, lane)[axis] as f32);
+            *lanes = Lanes(within) + (self.origin[axis] + pixel_of(block, first_lane)[axis]) as f32;
+        }
+        let [width, height] = self.options.size;
+        Packet {
+            planes,
+            block,
+            first_lane,
+            texels,
+            in_picture: texels[0].below(width as f32) & texels[1].below(height as f32),
         }
     }
 
@@ -187,25 +199,11 @@ impl Tile<'_> {
 
     /// Bakes all but the maps of hemispheres, for which it keeps the points.
     #[inline(always)]
-    fn bake_packet<S: Simd>(&self, simd: S, packet: &Packet<S>, band: &mut Band, scratch: &mut Scratch<S>) {
+    fn bake_packet<S: Simd>(&self, simd: S, packet: &mut Packet<S>, band: &mut Band, scratch: &mut Scratch<S>) {
         let Scratch { layers, points } = scratch;
-        let full = self.pattern.full;
-        let all = self.pattern.samples.len();
-        let mut some = Mask::<S>::splat(simd, false);
-        let mut every = packet.in_picture;
-        for sample in 0..all {
-            let covered = !packet.faces(simd, sample).simd_eq(NOTHING);
-            some |= covered;
-            every &= covered;
-        }
-        if some.all_false() {
+        let Some(SampleSum { values, count, .. }) = self.enough_samples(simd, packet, layers) else {
             return;
-        }
-        let pilot = (full < all && (some ^ every).all_false()).then(|| self.sum(simd, packet, full..all, layers));
-        let SampleSum { values, count, .. } = pilot
-            .filter(|sum| !sum.uneven)
-            .unwrap_or_else(|| self.sum(simd, packet, 0..full, layers));
-
+        };
         let covered = count.above(0.0);
         let per_sample = count.max(1.0).recip();
         let [x, y] = pixel_of(packet.block, packet.first_lane);
@@ -241,7 +239,8 @@ impl Tile<'_> {
         let id = self.maps.contains(&Map::Id);
         if points.is_some() || curvature || id {
             let samples = self.most_central(simd, packet);
-            let (origins, found) = self.sample(simd, &samples);
+            let origins = self.origins(simd, &samples);
+            let found = self.find(simd, &origins);
             if let Some(points) = points {
                 outlined!(simd, self.keep_points(points, [x, y], &origins, &found));
             }
@@ -258,14 +257,80 @@ impl Tile<'_> {
         }
     }
 
+    /// The fewest samples that give the mean of each texel, unless no face covers any.
+    #[inline(always)]
+    fn enough_samples<S: Simd>(
+        &self,
+        simd: S,
+        packet: &mut Packet<S>,
+        layers: &mut [Layer<S>],
+    ) -> Option<SampleSum<S>> {
+        let (mut some, mut every) = packet.coverage(simd, self.pattern.first_needed());
+        if !every.all_true() {
+            packet.planes.complete(simd, self);
+            (some, every) = packet.coverage(simd, 0..self.pattern.samples.len());
+        }
+        if some.all_false() {
+            return None;
+        }
+        if let Some(centre) = self.pattern.centre()
+            && (some ^ every).all_false()
+        {
+            let has_pilots = self.pattern.has_pilots();
+            if !has_pilots || self.may_be_smooth(simd, packet, centre) {
+                let sum = self.sum(simd, packet, centre..centre + 1, layers);
+                if !sum.uneven {
+                    return Some(sum);
+                }
+            }
+            if has_pilots {
+                let sum = self.sum(simd, packet, self.pattern.pilots(), layers);
+                if !sum.uneven {
+                    return Some(sum);
+                }
+            }
+        }
+        packet.planes.complete(simd, self);
+        Some(self.sum(simd, packet, self.pattern.full(), layers))
+    }
+
+    /// Whether the low mesh is smooth throughout a packet's texels, in a region where the high one may be.
+    #[inline(always)]
+    fn may_be_smooth<S: Simd>(&self, simd: S, packet: &Packet<S>, centre: usize) -> bool {
+        if !self.region.is_some_and(|region| region.may_be_smooth) {
+            return false;
+        }
+        let at_centre = packet.faces(simd, centre);
+        let covered = !at_centre.simd_eq(NOTHING);
+        let mut straddling = Mask::<S>::splat(simd, false);
+        for pilot in self.pattern.pilots() {
+            let faces = packet.faces(simd, pilot);
+            let differing = !faces.simd_eq(at_centre) & covered;
+            straddling |= differing;
+            for (face, _) in Distinct::<S>(faces, differing) {
+                if !(self.face(face).is_inner && self.face(face).is_gentle) {
+                    return false;
+                }
+            }
+        }
+        for (face, lanes) in Distinct::<S>(at_centre, covered) {
+            let face = self.face(face);
+            if !face.is_gentle || (!face.is_inner && (lanes & straddling).any_true()) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// For each texel, the covered sample that is nearest to its centre.
     #[inline(always)]
-    fn most_central<S: Simd>(&self, simd: S, packet: &Packet<S>) -> Samples<S> {
+    fn most_central<S: Simd>(&self, simd: S, packet: &mut Packet<S>) -> Samples<S> {
+        packet.planes.complete(simd, self);
         let mut best = Samples {
             faces: Ids::<S>::splat(simd, NOTHING),
             uv: packet.texels,
         };
-        for (index, &sample) in self.pattern.samples[..self.pattern.full].iter().enumerate() {
+        for (index, &sample) in self.pattern.samples[self.pattern.full()].iter().enumerate() {
             let open = best.faces.simd_eq(NOTHING);
             let [u, v] = self.uv(packet.texels, sample);
             best.faces = open.select(packet.faces(simd, index), best.faces);
@@ -295,7 +360,8 @@ impl Tile<'_> {
             let mut count = zero;
             let mut uneven = false;
             let mut first = None;
-            let is_lone_pilot = samples.start >= self.pattern.full && samples.len() == 1;
+            let is_full_set = samples == self.pattern.full();
+            let is_centre = Some(samples.start) == self.pattern.centre();
             for index in samples {
                 let faces = packet.faces(simd, index);
                 let covered = !faces.simd_eq(NOTHING);
@@ -306,7 +372,17 @@ impl Tile<'_> {
                     faces,
                     uv: self.uv(packet.texels, self.pattern.samples[index]),
                 };
-                let (origins, found) = self.sample(simd, &samples);
+                let origins = self.origins(simd, &samples);
+                let must_be_smooth = is_centre && self.pattern.has_pilots();
+                if must_be_smooth
+                    && let Some(region) = &self.region
+                    && !region.is_smooth(simd, &origins.rays)
+                {
+                    uneven = true;
+                    break;
+                }
+                let found = self.find(simd, &origins);
+                uneven |= must_be_smooth && (covered & !found.is_certain).any_true();
                 let sample = Values {
                     normal: origins.frame.encode(found.normal),
                     height: found.hits.t,
@@ -324,12 +400,12 @@ impl Tile<'_> {
                     uneven |= (max_magnitude(value - layer.first).above(AGREEMENT) & covered).any_true();
                 }
                 uneven |= (self.differ(sample, *first.get_or_insert(sample)) & covered).any_true();
-                if uneven && index >= self.pattern.full {
+                if uneven && !is_full_set {
                     break;
                 }
             }
-            // A lone pilot sample can only be compared with those of its neighbours.
-            if is_lone_pilot {
+            // With no pilot samples, a texel's centre can only be compared with those of its neighbours.
+            if is_centre && !self.pattern.has_pilots() {
                 let covered = count.above(0.0);
                 uneven = bounds_of(values.normal, covered).size().max_element() > SMOOTH;
                 for layer in layers.iter() {
@@ -362,24 +438,22 @@ impl Tile<'_> {
         normal.max(missed).max(step).above(AGREEMENT)
     }
 
-    fn sample<S: Simd>(&self, simd: S, samples: &Samples<S>) -> (Origins<S>, Found<S>) {
-        outlined!(simd, {
-            let origins = self.origins(simd, samples);
-            let found = self.find(simd, &origins);
-            (origins, found)
-        })
-    }
-
-    #[inline(always)]
     pub(super) fn find<S: Simd>(&self, simd: S, origins: &Origins<S>) -> Found<S> {
-        let (hits, facing_in) = self.search(simd, &origins.rays);
-        let normal = self.high.normals(simd, &hits, origins.normal);
-        // A mesh that is wound the wrong way may still have the right normals.
-        let inside_out = facing_in & normal.dot(origins.normal).below(0.0);
-        Found {
-            hits,
-            normal: V3::select(inside_out, -normal, normal),
-            inside_out,
-        }
+        outlined!(simd, {
+            let Search {
+                hits,
+                facing_in,
+                is_certain,
+            } = self.search(simd, &origins.rays);
+            let normal = self.high.normals(simd, &hits, origins.normal);
+            // A mesh that is wound the wrong way may still have the right normals.
+            let inside_out = facing_in & normal.dot(origins.normal).below(0.0);
+            Found {
+                hits,
+                normal: V3::select(inside_out, -normal, normal),
+                inside_out,
+                is_certain,
+            }
+        })
     }
 }

@@ -1,10 +1,11 @@
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use tangentry_bake::{Basis, Layout, convert};
 use tangentry_maps::{BitDepth, Green, Image};
-use tangentry_scene::{NormalSpace, Shape};
+use tangentry_scene::{Mesh, NormalSpace, Shape};
 use tangentry_testing::degrees_between;
 
-use crate::{texels, vector};
+use crate::meshes::{marked_quad, with_uvs};
+use crate::{LEFT, RIGHT, UP, texels, vector};
 
 const OPENGL: NormalSpace = NormalSpace::Tangent(Green::Up);
 
@@ -59,4 +60,36 @@ fn a_map_follows_its_tangents_when_they_turn() {
     let along_tangent = Image::from_fn(4, 4, BitDepth::U16, |_, _| [0.8, 0.5, 0.9]);
     let converted = convert(&along_tangent, Basis::new(&old, OPENGL), Basis::new(&new, OPENGL));
     assert!(degrees_between(vector(&converted, 2, 2), [0.0, 0.6, 0.8]) < 0.01);
+}
+
+#[test]
+fn under_many_layers_of_tiled_triangles_each_texel_follows_the_first_that_covers_it() {
+    // A quad from the left edge of one repeat of the picture, so wide.
+    let layer = |normal: Vec3, repeat: usize, width: f32| {
+        let origin = Vec2::new(1.0 + repeat as f32, 3.0);
+        with_uvs(marked_quad(normal), |uv| origin + uv * Vec2::new(width, 1.0))
+    };
+    let mut meshes: Vec<Mesh> = vec![layer(LEFT, 0, 0.5)];
+    meshes.extend((1..200).map(|repeat| layer(Vec3::Z, repeat, 0.5)));
+    // It adds a single column.
+    meshes.push(layer(UP, 200, 17.0 / 32.0));
+    meshes.extend((201..400).map(|repeat| layer(Vec3::Z, repeat, 17.0 / 32.0)));
+    meshes.push(layer(RIGHT, 400, 0.75));
+    let layout = Layout::new(&meshes, 0);
+    let flat = Image::from_fn(32, 32, BitDepth::U16, |_, _| [0.5, 0.5, 1.0]);
+    let converted = convert(
+        &flat,
+        Basis::new(&layout, OPENGL),
+        Basis::new(&layout, NormalSpace::Object),
+    );
+    let covered = layout.coverage([32, 32]);
+    for (x, y) in texels(&flat) {
+        let expected = match x {
+            ..16 => LEFT,
+            16 => UP,
+            _ => RIGHT,
+        };
+        assert!(degrees_between(vector(&converted, x, y), expected) < 0.01, "{x}, {y}");
+        assert_eq!(covered[y * 32 + x], x < 24);
+    }
 }

@@ -11,6 +11,8 @@ mod normals;
 mod padding;
 mod random;
 mod rays;
+mod sampling;
+mod slivers;
 
 use glam::{Vec2, Vec3};
 use tangentry_bake::{Baked, Map, Options, bake};

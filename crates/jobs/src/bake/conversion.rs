@@ -82,7 +82,7 @@ impl<'a> Conversion<'a> {
         let (image, declared) = relief.normals()?;
         let depth = bit_depth(image.depth());
         let working_depth = depth.max(image.depth());
-        // The map at that depth, its conversion, and the triangle and the nearest covered texel of each texel.
+        // The map at that depth, its conversion, and the triangle of each texel with the room to find that.
         let bytes = 2 * memory::image([image.width, image.height], working_depth.max(BitDepth::U16));
         let _memory = relief.texture.image.reserve(bytes + image.width * image.height * 8)?;
         let image = image.to_depth(working_depth);

@@ -1,5 +1,6 @@
 //! UVs for meshes that have none: the `uvunwrap` crate cuts and flattens them, and [`pack`] lays the pieces out.
 
+mod edges;
 mod pack;
 mod page;
 
@@ -8,15 +9,13 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use tangentry_io::{Progress, memory};
-use tangentry_scene::{Mesh, Object};
-use tangentry_tangents::topology::Weld;
+use tangentry_scene::Object;
 use uvunwrap::{Density, MeshInput, OutputMesh};
 
 use crate::Error;
+use edges::{Edges, Piece};
 use pack::Charts;
 
-/// The cosine of five degrees, beyond which two normals at one point make a hard edge.
-const SAME_NORMAL: f32 = 0.996;
 /// Roughly the most triangles in a chart, as larger ones take much longer to flatten. A lighter mesh has no limit, which
 /// would part its large faces from their bevels.
 const CHART_TRIANGLES: f32 = 500.0;
@@ -94,14 +93,19 @@ pub fn unwrap(objects: &mut [&mut Object], uv_set: usize, size: usize, progress:
 /// The triangles of all objects in order, and for each of their vertices the one of its object that it came from.
 fn flatten(objects: &[&mut Object], triangles: usize, progress: &Progress) -> Result<(Charts, Vec<u32>), Error> {
     let placed: Vec<_> = objects.iter().map(|object| scaled_positions(object)).collect();
-    let hard: Vec<_> = objects.iter().map(|object| HardEdges::of(&object.mesh)).collect();
+    let edges: Vec<_> = objects.iter().map(|object| Edges::of(&object.mesh)).collect();
+    let pieces: Vec<_> = objects
+        .iter()
+        .zip(&edges)
+        .map(|(object, edges)| edges.pieces(&object.mesh))
+        .collect();
     let mut inputs = Vec::new();
     let mut area = 0.0;
     for (index, object) in objects.iter().enumerate() {
-        inputs.push(MeshInput {
-            seams: Some(&hard[index].by_corner),
-            ..MeshInput::new(&placed[index], &object.mesh.indices)
-        });
+        inputs.extend(pieces[index].iter().map(|piece| MeshInput {
+            seams: Some(&piece.is_hard),
+            ..MeshInput::new(&placed[index], piece.indices.as_flattened())
+        }));
         for triangle in object.mesh.triangles() {
             let [a, b, c] = triangle.map(|vertex| Vec3::from(placed[index][vertex as usize]).as_dvec3());
             area += (b - a).cross(c - a).length() / 2.0;
@@ -130,8 +134,10 @@ fn flatten(objects: &[&mut Object], triangles: usize, progress: &Progress) -> Re
         triangles: Vec::new(),
     };
     let mut sources = Vec::new();
-    for (mut mesh, hard) in atlas.meshes.into_iter().zip(&hard) {
-        separate(&mut mesh, &hard.neighbours);
+    let mut flattened = atlas.meshes.into_iter();
+    for (pieces, edges) in pieces.iter().zip(&edges) {
+        let mut mesh = joined(pieces, flattened.by_ref());
+        separate(&mut mesh, &edges.across_hard);
         let first = sources.len() as u32;
         sources.extend(mesh.vertices.iter().map(|vertex| vertex.xref));
         charts
@@ -143,6 +149,20 @@ fn flatten(objects: &[&mut Object], triangles: usize, progress: &Progress) -> Re
             .extend(corners.map(|corners| corners.map(|vertex| vertex + first)));
     }
     Ok((charts, sources))
+}
+
+/// One mesh from those that its pieces gave, with its triangles in their first order.
+fn joined(pieces: &[Piece], flattened: impl Iterator<Item = OutputMesh>) -> OutputMesh {
+    let mut whole = OutputMesh::default();
+    whole.indices = vec![0; pieces.iter().map(|piece| 3 * piece.triangles.len()).sum()];
+    for (piece, mesh) in pieces.iter().zip(flattened) {
+        let first = whole.vertices.len() as u32;
+        for (&triangle, corners) in piece.triangles.iter().zip(mesh.indices.as_chunks::<3>().0) {
+            whole.indices[3 * triangle..][..3].copy_from_slice(&corners.map(|vertex| vertex + first));
+        }
+        whole.vertices.extend(mesh.vertices);
+    }
+    whole
 }
 
 /// Where a chart has grown round the end of a hard edge and closed it again, takes the triangle on one side out.
@@ -164,44 +184,4 @@ fn separate(mesh: &mut OutputMesh, neighbours: &[[usize; 2]]) {
 fn scaled_positions(object: &Object) -> Vec<[f32; 3]> {
     let place = |&position: &[f32; 3]| object.world_from_object.transform_vector3(position.into()).to_array();
     object.mesh.positions.iter().map(place).collect()
-}
-
-/// The edges across which a mesh's normals break.
-struct HardEdges {
-    /// For each triangle, whether the edge that leaves each corner is hard. One side of an edge is marked.
-    by_corner: Vec<[bool; 3]>,
-    /// The two triangles at each.
-    neighbours: Vec<[usize; 2]>,
-}
-
-impl HardEdges {
-    fn of(mesh: &Mesh) -> Self {
-        let mut hard = Self {
-            by_corner: vec![[false; 3]; mesh.triangles().len()],
-            neighbours: Vec::new(),
-        };
-        if mesh.normals.is_empty() {
-            return hard;
-        }
-        let points = Weld::new(mesh.positions.len(), mesh.indices.len(), |vertex| {
-            mesh.positions[vertex]
-        })
-        .numbers;
-        let normal = |vertex: u32| Vec3::from(mesh.normals[vertex as usize]).normalize_or_zero();
-        let mut first_sides = HashMap::new();
-        for (index, triangle) in mesh.triangles().iter().enumerate() {
-            for corner in 0..3 {
-                let mut ends = [triangle[corner], triangle[(corner + 1) % 3]];
-                ends.sort_by_key(|&vertex| points[vertex as usize]);
-                let edge = ends.map(|vertex| points[vertex as usize]);
-                let (other, other_ends) = *first_sides.entry(edge).or_insert((index, ends));
-                let breaks = |end: usize| normal(ends[end]).dot(normal(other_ends[end])) < SAME_NORMAL;
-                if other != index && (breaks(0) || breaks(1)) {
-                    hard.by_corner[index][corner] = true;
-                    hard.neighbours.push([index, other]);
-                }
-            }
-        }
-        hard
-    }
 }

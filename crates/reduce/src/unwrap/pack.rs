@@ -6,6 +6,7 @@
 use std::collections::BinaryHeap;
 
 use glam::{Affine2, Mat2, Vec2};
+use rayon::prelude::*;
 use tangentry_io::{Cancelled, Progress};
 use tangentry_scene::connected_groups;
 
@@ -136,21 +137,21 @@ impl Charts {
 
     /// Puts an island on the page, at the quarter turn at which it ends lowest. Returns its row and its transform.
     fn place(&self, page: &mut Page, triangles: &[usize], scale: f32, first_row: usize) -> Option<(usize, Affine2)> {
-        let mut best = None;
-        let mut end_row = usize::MAX;
-        for axis in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+        let try_turn = |axis: Vec2| {
             let matrix = Mat2::from_cols(axis, axis.perp()) * scale;
             let rotated: Vec<_> = triangles
                 .iter()
                 .map(|&it| self.corners(it).map(|uv| matrix * uv))
                 .collect();
             let outline = page.outline(&rotated)?;
-            if let Some((row, x)) = page.find(&outline, first_row, end_row) {
-                end_row = row + outline.rows() - 1;
-                best = Some((matrix, outline, row, x));
-            }
-        }
-        let (matrix, outline, row, x) = best?;
+            let (row, x) = page.find(&outline, first_row)?;
+            Some((matrix, outline, row, x))
+        };
+        let turns = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_par_iter();
+        let places: Vec<_> = turns.filter_map(try_turn).collect();
+        let (matrix, outline, row, x) = places
+            .into_iter()
+            .min_by_key(|(_, outline, row, _)| row + outline.rows())?;
         page.occupy(&outline, (row, x));
         let translation = outline.offset + Vec2::new(x, row as f32 * page.row_height());
         Some((row, Affine2::from_mat2_translation(matrix, translation)))

@@ -1,6 +1,7 @@
 //! The room that is left in the unit square, and the outlines that take it, both as spans along rows.
 
 use glam::Vec2;
+use tangentry_bake::extent_within;
 
 /// From `start` to `end` along one row.
 #[derive(Clone, Copy)]
@@ -8,6 +9,18 @@ struct Span {
     row: usize,
     start: f32,
     end: f32,
+}
+
+impl Span {
+    /// Takes in another span if they touch, and returns whether they did.
+    fn join(&mut self, other: Self) -> bool {
+        let touches = other.row == self.row && other.start <= self.end && self.start <= other.end;
+        if touches {
+            self.start = self.start.min(other.start);
+            self.end = self.end.max(other.end);
+        }
+        touches
+    }
 }
 
 /// What an island covers with its margin, when the corner of the box round that is at the origin.
@@ -22,6 +35,8 @@ pub(super) struct Outline {
 pub(super) struct Page {
     /// For each row, the start and end of its free spans, from left to right.
     free: Vec<Vec<[f32; 2]>>,
+    /// For each row, the length of the longest of those.
+    longest: Vec<f32>,
     /// Kept free round each island.
     margin: f32,
 }
@@ -30,6 +45,7 @@ impl Page {
     pub fn new(rows: usize, margin: f32) -> Self {
         Self {
             free: vec![vec![[0.0, 1.0]]; rows],
+            longest: vec![1.0; rows],
             margin,
         }
     }
@@ -47,7 +63,9 @@ impl Page {
             return None;
         }
         let height = self.row_height();
-        let mut spans = Vec::new();
+        let mut spans = Vec::<Span>::new();
+        // For each row, its latest span, which the next one often joins.
+        let mut latest: Vec<Option<usize>> = vec![None; (size.y / height) as usize + 2];
         for triangle in triangles {
             let corners = triangle.map(|corner| corner + offset);
             let [a, b, c] = corners;
@@ -59,32 +77,37 @@ impl Page {
                     (row + 1) as f32 * height + self.margin,
                 ];
                 let [start, end] = extent_within(corners, band);
-                if start <= end {
-                    spans.push(Span {
-                        row,
-                        start: start - self.margin,
-                        end: end + self.margin,
-                    });
+                if start > end {
+                    continue;
+                }
+                let span = Span {
+                    row,
+                    start: start - self.margin,
+                    end: end + self.margin,
+                };
+                if !latest[row].is_some_and(|index| spans[index].join(span)) {
+                    latest[row] = Some(spans.len());
+                    spans.push(span);
                 }
             }
         }
         spans.sort_unstable_by(|a, b| a.row.cmp(&b.row).then(a.start.total_cmp(&b.start)));
-        spans.dedup_by(|next, merged| {
-            let touches = next.row == merged.row && next.start <= merged.end;
-            if touches {
-                merged.end = merged.end.max(next.end);
-            }
-            touches
-        });
+        spans.dedup_by(|next, merged| merged.join(*next));
         let rows = spans.last()?.row + 1;
         spans.sort_by(|a, b| (b.end - b.start).total_cmp(&(a.end - a.start)));
         Some(Outline { spans, rows, offset })
     }
 
-    /// The first place where an outline fits, as a row and an x, from `first_row` on and ending before `end_row`.
-    pub fn find(&self, outline: &Outline, first_row: usize, end_row: usize) -> Option<(usize, f32)> {
-        let last_row = end_row.min(self.free.len()).checked_sub(outline.rows)?;
-        (first_row..=last_row).find_map(|row| Some((row, self.find_in_row(outline, row)?)))
+    /// The first place where an outline fits, as a row and an x, from `first_row` on.
+    pub fn find(&self, outline: &Outline, first_row: usize) -> Option<(usize, f32)> {
+        let last_row = self.free.len().checked_sub(outline.rows)?;
+        let has_room = |&row: &usize| {
+            let is_short_enough = |span: &Span| span.end - span.start <= self.longest[row + span.row];
+            outline.spans.iter().all(is_short_enough)
+        };
+        (first_row..=last_row)
+            .filter(has_room)
+            .find_map(|row| Some((row, self.find_in_row(outline, row)?)))
     }
 
     /// Slides the outline to the right until no span has to move it further.
@@ -119,6 +142,7 @@ impl Page {
                     index..=index,
                     rest.into_iter().filter(|[start, end]| end - start > 2.0 * self.margin),
                 );
+                self.longest[row + span.row] = free.iter().map(|[start, end]| end - start).fold(0.0, f32::max);
             }
         }
     }
@@ -128,26 +152,4 @@ impl Outline {
     pub fn rows(&self) -> usize {
         self.rows
     }
-}
-
-/// The least and the greatest x of the part of a triangle that lies between two values of y.
-fn extent_within([a, b, c]: [Vec2; 3], [bottom, top]: [f32; 2]) -> [f32; 2] {
-    let mut min = f32::INFINITY;
-    let mut max = f32::NEG_INFINITY;
-    for (from, to) in [(a, b), (b, c), (c, a)] {
-        if from.y.max(to.y) < bottom || from.y.min(to.y) > top {
-            continue;
-        }
-        for end in [from, to] {
-            let y = end.y.clamp(bottom, top);
-            let x = if y == end.y {
-                end.x
-            } else {
-                from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)
-            };
-            min = min.min(x);
-            max = max.max(x);
-        }
-    }
-    [min, max]
 }
