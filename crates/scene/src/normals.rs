@@ -2,9 +2,10 @@
 //!
 //! Smooth ones are weighted by angle: Thürmer and Wüthrich, "Computing Vertex Normals from Polygonal Facets", 1998.
 
+use std::f32::consts::{FRAC_PI_2, PI};
 use std::ops::Range;
 
-use glam::Vec3A;
+use glam::{Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 use tangentry_tangents::topology::{Links, Rings, Weld, spokes};
 
@@ -18,8 +19,6 @@ const BLOCK_SIZE: usize = 4096;
 const STRAIGHT: f32 = 1e-4;
 /// Degrees that keep rounding from making creases in a plane, or at exactly the given angle.
 const CREASE_MARGIN: f32 = 0.05;
-/// Below this an angle is taken as its tangent, since an arccosine cannot tell small angles from zero.
-const SMALL_ANGLE: f32 = 0.02;
 const NO_FAN: u32 = u32::MAX;
 
 impl Mesh {
@@ -136,9 +135,7 @@ fn smooth(mesh: &Mesh, weld: Option<&Weld>, degrees: f32) -> (Vec<[f32; 3]>, Vec
     let welded = weld.map_or(mesh.indices.as_slice().into(), |weld| weld.renumber(&mesh.indices));
     let rings = Rings::new(&welded, weld.map_or(mesh.positions.len(), |weld| weld.count));
 
-    let radians = (degrees.clamp(0.0, 180.0) + CREASE_MARGIN)
-        .to_radians()
-        .min(std::f32::consts::PI);
+    let radians = (degrees.clamp(0.0, 180.0) + CREASE_MARGIN).to_radians().min(PI);
     let surface = Surface {
         mesh,
         welded: &welded,
@@ -171,12 +168,11 @@ struct Facet {
 
 impl Surface<'_> {
     fn smooth(&self, vertices: Range<usize>, normals: &mut [[f32; 3]]) -> Creases {
-        let facets: Vec<Facet> = self
-            .rings
-            .of_all(vertices.clone())
-            .iter()
-            .map(|&corner| self.facet(corner))
-            .collect();
+        let corners = self.rings.of_all(vertices.clone());
+        let mut facets = Vec::with_capacity(corners.len() + 3);
+        for four in corners.chunks(4) {
+            facets.extend(self.facets(std::array::from_fn(|index| four[index.min(four.len() - 1)])));
+        }
         let mut rest = facets.as_slice();
         let mut fans = Fans::default();
         let mut creases = Creases::default();
@@ -203,35 +199,74 @@ impl Surface<'_> {
         creases
     }
 
-    fn facet(&self, corner: u32) -> Facet {
-        let point = |vertex: u32| Vec3A::from(self.mesh.positions[vertex as usize]);
-        let origin = point(self.mesh.indices[corner as usize]);
-        let [after, before] = spokes(&self.mesh.indices, corner);
-        let after = point(after) - origin;
-        let before = point(before) - origin;
-        // Edges of about unit size keep the products in range, whatever the model's units.
-        let scale = after.abs().max(before.abs()).max_element().recip();
-        let after = after * scale;
-        let before = before * scale;
-        let (normal, area) = after.cross(before).normalize_and_length();
-        let along = after.dot(before);
+    /// The facets of four corners, which are worked out side by side.
+    #[inline(always)]
+    fn facets(&self, corners: [u32; 4]) -> [Facet; 4] {
+        let point = |vertex: u32| Vec3A::from(self.mesh.positions[vertex as usize]).extend(0.0);
+        let mut afters = Mat4::ZERO;
+        let mut befores = Mat4::ZERO;
+        for (index, corner) in corners.into_iter().enumerate() {
+            let origin = point(self.mesh.indices[corner as usize]);
+            let [after, before] = spokes(&self.mesh.indices, corner);
+            *afters.col_mut(index) = point(after) - origin;
+            *befores.col_mut(index) = point(before) - origin;
+        }
+        // Each column now holds one coordinate of all four. Edges of about unit size keep the products in range,
+        // whatever the model's units.
+        let a = afters.transpose();
+        let b = befores.transpose();
+        let greatest = |edges: Mat4| edges.x_axis.abs().max(edges.y_axis.abs()).max(edges.z_axis.abs());
+        let scale = greatest(a).max(greatest(b)).recip();
+        let [ax, ay, az] = [a.x_axis * scale, a.y_axis * scale, a.z_axis * scale];
+        let [bx, by, bz] = [b.x_axis * scale, b.y_axis * scale, b.z_axis * scale];
+        let [x, y, z] = [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx];
+        let area = (x * x + y * y + z * z).sqrt();
+        let along = ax * bx + ay * by + az * bz;
         // At a straight angle the normal is rounding noise, and would have the greatest weight.
-        if area <= STRAIGHT * (-along).max(0.0) {
-            return Facet {
-                normal: Vec3A::ZERO,
-                angle: 0.0,
-            };
-        }
-
-        Facet {
-            normal,
-            angle: if area < SMALL_ANGLE * along {
-                area / along
-            } else {
-                after.angle_between(before)
-            },
-        }
+        let has_area = area.cmpgt(STRAIGHT * (-along).max(Vec4::ZERO));
+        let or_zero = |values: Vec4| Vec4::select(has_area, values, Vec4::ZERO);
+        let angle = or_zero(angle_of(area, along));
+        let facets = Mat4::from_cols(or_zero(x / area), or_zero(y / area), or_zero(z / area), angle).transpose();
+        let facet = |values: Vec4| Facet {
+            normal: Vec3A::from_vec4(values),
+            angle: values.w,
+        };
+        [
+            facet(facets.x_axis),
+            facet(facets.y_axis),
+            facet(facets.z_axis),
+            facet(facets.w_axis),
+        ]
     }
+}
+
+/// The angles, from 0 to pi, whose sines and cosines are in these ratios.
+#[inline(always)]
+fn angle_of(sine: Vec4, cosine: Vec4) -> Vec4 {
+    /// Of the arctangent over its argument, as a polynomial in the square of that, highest power first.
+    const COEFFICIENTS: [f32; 9] = [
+        0.002_866_225_7,
+        -0.016_165_737,
+        0.042_909_615,
+        -0.075_289_64,
+        0.106_562_64,
+        -0.142_089,
+        0.199_935_51,
+        -0.333_331_45,
+        1.0,
+    ];
+    let tangent = sine.min(cosine.abs()) / sine.max(cosine.abs());
+    let mut series = Vec4::ZERO;
+    for coefficient in COEFFICIENTS {
+        series = series * (tangent * tangent) + coefficient;
+    }
+    let from_nearest_axis = series * tangent;
+    let acute = Vec4::select(
+        sine.cmpgt(cosine.abs()),
+        FRAC_PI_2 - from_nearest_axis,
+        from_nearest_axis,
+    );
+    Vec4::select(cosine.cmplt(Vec4::ZERO), PI - acute, acute)
 }
 
 /// The runs of corners round one vertex that no crease divides.
