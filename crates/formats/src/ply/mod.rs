@@ -33,21 +33,7 @@ pub fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
         return Err(Fault::NoTriangles);
     };
     reader.check_size(1, header.elements[faces].count)?;
-    for (index, element) in header.elements.iter().enumerate() {
-        if index == vertices || index == faces {
-            for property in element
-                .properties
-                .iter()
-                .filter(|property| Semantic::of(property).is_none())
-            {
-                reader
-                    .remainder
-                    .note(format!("the {} property {}", element.name, property.name));
-            }
-        } else if element.count > 0 {
-            reader.remainder.note(format!("the element {}", element.name));
-        }
-    }
+    note_unread(&header, [vertices, faces], reader);
     let mut tables = table::read(file, &header)?;
     drop(bytes);
     let is_strips = header.elements[faces].name == "tristrips";
@@ -82,6 +68,26 @@ pub fn scene(bytes: Vec<u8>, reader: &mut Reader) -> Result<Scene, Fault> {
         materials,
         ..Scene::default()
     })
+}
+
+/// Names what the file holds beyond the mesh, which is in the elements with these indices.
+fn note_unread(header: &Header, of_mesh: [usize; 2], reader: &mut Reader) {
+    let mut note = |kind: &str, names: Vec<&str>| {
+        if !names.is_empty() {
+            reader.remainder.note(format!("{kind} ({})", names.join(", ")));
+        }
+    };
+    for element in of_mesh.map(|index| &header.elements[index]) {
+        let unread = element.properties.iter().filter(|it| Semantic::of(it).is_none());
+        let kind = format!("custom {} properties", element.name);
+        note(&kind, unread.map(|property| property.name.as_str()).collect());
+    }
+    let elements = header.elements.iter().enumerate();
+    let others = elements.filter(|(index, element)| !of_mesh.contains(index) && element.count > 0);
+    note(
+        "extra elements",
+        others.map(|(_, element)| element.name.as_str()).collect(),
+    );
 }
 
 fn polygons(mut vertices: Table, mut faces: Table, is_strips: bool) -> Result<Polygons, Fault> {
