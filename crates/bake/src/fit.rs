@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::bvh::Bvh;
+use crate::dither::{R2_STEPS, unit_fraction};
 use crate::{Error, UpAxis, Warning, rounded};
 
 /// Surfaces are close within this fraction of the low mesh's diagonal.
@@ -115,10 +116,8 @@ fn likely_scale(measured: f32) -> f32 {
 }
 
 /// Point number `index` of a sequence that spreads evenly over the unit square.
-///
-/// Roberts, "The Unreasonable Effectiveness of Quasirandom Sequences", 2018.
 fn r2_sequence(index: u32) -> Vec2 {
-    Vec2::from([0xC13F_A9A9u32, 0x91E1_0DA5].map(|step| (step.wrapping_mul(index + 1) >> 8) as f32 / (1 << 24) as f32))
+    Vec2::from(R2_STEPS.map(|step| unit_fraction(step.wrapping_mul(index + 1))))
 }
 
 /// Points all over a mesh, each with its fraction of the area.

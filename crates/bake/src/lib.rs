@@ -1,7 +1,8 @@
 //! High-poly detail onto a low-poly mesh, normal maps from one space to another, and padding.
 //!
 //! A [`Baker`] rasterizes the low mesh's UV layout with the renderer's rasterizer, traces a packet of rays for each
-//! block of texels, and encodes the normals that they find with the inverse of the renderer's decode.
+//! block of texels, and encodes the normals that they find with the inverse of the renderer's decode. Neighbouring
+//! packets share one search of the high mesh.
 //!
 //! It may depend on `scene`, `raster` and `shading`, and on what they depend on.
 

@@ -25,7 +25,7 @@ pub fn meshes(low: &Scene, high: &Scene) -> usize {
 
 /// Tracing the maps of this many texture sets.
 pub fn maps(options: &Options, sets: usize) -> usize {
-    /// Which texels are covered, and the nearest such for padding.
+    /// Which texels are covered, and the rows that padding has in work.
     const SCRATCH_TEXEL_BYTES: usize = 5;
     /// The floats of three channels in one column of the band of rows that a thread has in work, and their bytes.
     const BAND_COLUMN_BYTES: usize = 768;

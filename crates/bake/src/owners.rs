@@ -17,6 +17,8 @@ const MAX_REPEATS: f32 = 8.0;
 const BATCH_AREA: f32 = 16.0;
 /// The most triangles in a batch, which bounds its memory.
 const BATCH_SIZE: usize = 1 << 21;
+/// How far the rasterizer may move a corner, in texels.
+const SNAP: f32 = 1.0 / tangentry_raster::SUBPIXELS as f32;
 
 /// A face as it lies in one repeat of the picture.
 #[derive(Clone, Copy)]
@@ -213,9 +215,6 @@ impl Unowned {
                 || self.may_be_in_rows(corners, [middle, bottom]))
     }
 }
-
-/// How far the rasterizer may move a corner, in texels.
-const SNAP: f32 = 1.0 / tangentry_raster::SUBPIXELS as f32;
 
 /// The first of so many texels whose centre lies between two coordinates, and the one after the last.
 fn centres_between(min: f32, max: f32, texels: usize) -> [usize; 2] {

@@ -6,6 +6,9 @@ use tangentry_maps::{BitDepth, Green};
 use tangentry_scene::NormalSpace;
 pub(crate) use tangentry_shading::{interpolate, splat};
 
+/// An eighth of a step, within which a component counts as zero.
+pub(crate) const NOISE_AT_8_BITS: f32 = 1e-3;
+
 /// A vector times a matrix.
 #[inline(always)]
 pub(crate) fn transform_vector<F: Number>(matrix: Mat3, V3 { x, y, z }: V3<F>) -> V3<F> {
@@ -33,7 +36,7 @@ pub(crate) fn texel_signs(space: NormalSpace) -> Vec3 {
 /// an eighth of a step of zero, or within the noise, count as zero.
 #[inline(always)]
 pub(crate) fn to_channel(component: f32, depth: BitDepth) -> f32 {
-    let noise = if depth == BitDepth::U8 { 1e-3 } else { 1e-4 };
+    let noise = if depth == BitDepth::U8 { NOISE_AT_8_BITS } else { 1e-4 };
     if component.abs() < noise {
         0.5
     } else {

@@ -5,7 +5,7 @@ use tangentry_lanes::{Lanes, Number, V3};
 
 use super::Tile;
 use super::origins::Origins;
-use super::texels::Found;
+use super::search::Found;
 use crate::bvh::Rays;
 use crate::packet::{Distinct, Ids, orthonormal_basis};
 

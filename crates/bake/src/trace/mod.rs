@@ -7,6 +7,7 @@ mod occlusion;
 mod origins;
 mod pattern;
 mod region;
+mod sampling;
 mod search;
 mod texels;
 

@@ -9,7 +9,7 @@ use tangentry_shading::Frame;
 use super::Tile;
 use super::lattice::{self, Grid, Point};
 use super::origins::Origins;
-use super::texels::Found;
+use super::search::Found;
 use crate::Map;
 use crate::band::Band;
 use crate::bvh::{Facing, Rays};

@@ -35,11 +35,11 @@ impl Tile<'_> {
     }
 
     pub(super) fn origins<S: Simd>(&self, simd: S, samples: &Samples<S>) -> Origins<S> {
-        outlined!(simd, self.origins_inline(simd, samples))
+        outlined!(simd, self.interpolate_origins(simd, samples))
     }
 
     #[inline(always)]
-    fn origins_inline<S: Simd>(&self, simd: S, &Samples { faces, uv }: &Samples<S>) -> Origins<S> {
+    fn interpolate_origins<S: Simd>(&self, simd: S, &Samples { faces, uv }: &Samples<S>) -> Origins<S> {
         let active = !faces.simd_eq(NOTHING);
         let like = uv[0];
         let mut frame = Frame::axes(like);

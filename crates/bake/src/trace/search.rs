@@ -5,13 +5,14 @@
 //! A ray that finds nothing close by takes the nearest point, if that is close, before it looks further.
 
 use tangentry_lanes::fearless_simd::prelude::*;
-use tangentry_lanes::{Lanes, Number};
+use tangentry_lanes::{Lanes, Number, V3};
 
 use super::Tile;
+use super::origins::Origins;
 use crate::bvh::{Bvh, DistanceTo, Facing, Hits, Rays};
 use crate::gap::greatest_gap;
 use crate::low::Low;
-use crate::packet::{Mask, bounds_of, reduce_max};
+use crate::packet::{Mask, Vectors, bounds_of, reduce_max};
 use crate::vectors::splat;
 use crate::{Options, fit};
 
@@ -70,43 +71,56 @@ impl RayDistances {
     }
 }
 
-/// The surface that each ray bakes.
-pub(super) struct Search<S: Simd> {
+/// What rays found.
+pub(super) struct Found<S: Simd> {
     pub hits: Hits<S>,
-    /// The lanes whose hit is on a face that looks inward, for lack of another.
-    pub facing_in: Mask<S>,
+    /// The high mesh's unit normal, on the low mesh's side.
+    pub normal: Vectors<S>,
+    pub inside_out: Mask<S>,
     /// The lanes that crossed one triangle, and so had no choice to make.
     pub is_certain: Mask<S>,
 }
 
 impl Tile<'_> {
-    #[inline(always)]
-    pub(super) fn search<S: Simd>(&self, simd: S, rays: &Rays<S>) -> Search<S> {
-        let in_shaft = match &self.region {
-            Some(region) => region.shaft.furthest(simd, rays),
-            None => None,
-        };
-        let (mut hits, layered) = match in_shaft {
-            Some(found) => found,
-            None => self.high.bvh.furthest(simd, rays, Facing::Along),
-        };
-        let is_certain = hits.found() & !layered;
-        let mut doubtful = !hits.found();
-        if self.distances.second_try.is_some() {
-            doubtful |= layered;
-        }
-        doubtful &= rays.active;
-        let mut facing_in = doubtful;
-        if doubtful.any_true() {
-            (hits, facing_in) = self.search_again(simd, rays, hits, doubtful);
-        }
-        Search {
-            hits,
-            facing_in,
-            is_certain,
-        }
+    /// The surface that each ray bakes.
+    pub(super) fn find<S: Simd>(&self, simd: S, origins: &Origins<S>) -> Found<S> {
+        outlined!(simd, {
+            let rays = &origins.rays;
+            let (mut hits, layered) = self.outermost(simd, rays);
+            let is_certain = hits.found() & !layered;
+            let mut doubtful = !hits.found();
+            if self.distances.second_try.is_some() {
+                doubtful |= layered;
+            }
+            doubtful &= rays.active;
+            let mut facing_in = Mask::<S>::splat(simd, false);
+            if doubtful.any_true() {
+                (hits, facing_in) = self.search_again(simd, rays, hits, doubtful);
+            }
+            let normal = self.high.normals(simd, &hits, origins.normal);
+            // A mesh that is wound the wrong way may still have the right normals.
+            let inside_out = facing_in & normal.dot(origins.normal).below(0.0);
+            Found {
+                hits,
+                normal: V3::select(inside_out, -normal, normal),
+                inside_out,
+                is_certain,
+            }
+        })
     }
 
+    /// Each ray's outermost hit on a front, and the rays that cross more than one triangle.
+    #[inline(always)]
+    fn outermost<S: Simd>(&self, simd: S, rays: &Rays<S>) -> (Hits<S>, Mask<S>) {
+        if let Some(region) = &self.region
+            && let Some(found) = region.shaft.furthest(simd, rays)
+        {
+            return found;
+        }
+        self.high.bvh.furthest(simd, rays, Facing::Along)
+    }
+
+    /// The hits of the `doubtful` rays too, and the lanes where one is on a face that looks inward, for lack of another.
     fn search_again<S: Simd>(&self, simd: S, rays: &Rays<S>, first: Hits<S>, doubtful: Mask<S>) -> (Hits<S>, Mask<S>) {
         outlined!(simd, {
             let mut best = first;
