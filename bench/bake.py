@@ -76,7 +76,9 @@ def alone() -> Iterator[Row]:
 
 def write_quads(path: Path, points: NDArray[np.float64], uvs: NDArray[np.float64], quads: NDArray[np.int64]) -> None:
     """Write an OBJ in which each quad has four UVs of its own, and is two triangles."""
-    lines = [f"{tag} " + " ".join(f"{x:.7f}" for x in row) for tag, rows in (("v", points), ("vt", uvs)) for row in rows]
+    lines = [
+        f"{tag} " + " ".join(f"{x:.7f}" for x in row) for tag, rows in (("v", points), ("vt", uvs)) for row in rows
+    ]
     for index, quad in enumerate(quads):
         a, b, c, d = (f"{point + 1}/{4 * index + corner + 1}" for corner, point in enumerate(quad))
         lines += [f"f {a} {b} {c}", f"f {a} {c} {d}"]
@@ -105,7 +107,9 @@ def slanted_pipe() -> Iterator[Row]:
         pipes.append((high, low))
     for job, flags in ("", []), (" with occlusion", ["--maps", "occlusion"]):
         slanted, upright = race(*(bake(high, low, "--size", "1024", *flags) for high, low in pipes), rounds=3)
-        yield Row(f"Bake a slanted pipe of 2,560 long triangles{job}, 1024²", slanted.seconds, "Upright", upright.seconds)
+        yield Row(
+            f"Bake a slanted pipe of 2,560 long triangles{job}, 1024²", slanted.seconds, "Upright", upright.seconds
+        )
 
 
 def tiled_conversion() -> Iterator[Row]:

@@ -198,7 +198,7 @@ fn step(light: &mut Surface, elements: &[Element], pairs: &[Pair]) {
     let mut sums = vec![(Vec3A::ZERO, Mat3A::ZERO); elements.len()];
     for pair in pairs {
         let offset = elements[pair.element].offset(pair.point);
-        let weights = pair.weights * (pair.area / (offset.length() + pair.typical_distance));
+        let weights = pair.weights * (pair.area / (1.0 + offset.length() / pair.typical_distance));
         let (all_weights, pulls) = &mut sums[pair.element];
         *all_weights += weights;
         *pulls += Mat3A::from_cols(offset * weights.x, offset * weights.y, offset * weights.z);
