@@ -16,9 +16,9 @@ const SAMPLES_PER_TRIANGLE: usize = 8;
 /// How often the nearest points are found anew.
 const ROUNDS: usize = 2;
 /// Steps towards each set of those.
-const STEPS: usize = 6;
+const STEPS: usize = 4;
 /// How firmly a vertex resists sliding along the surface, against 1 for how firmly the surface holds it.
-const DAMPING: f32 = 0.02;
+const DAMPING: f32 = 0.1;
 /// How far a point looks for the light surface, as a fraction of the diagonal.
 const SEARCH_RADIUS: f32 = 0.01;
 /// Distances under this fraction of the diagonal are rounding.
@@ -26,8 +26,9 @@ const EXACT: f32 = 1e-7;
 /// The cosine of 45 degrees, which is as far as a triangle may tilt in one step.
 const MAX_TILT: f32 = 0.707;
 
-/// How much a border counts: as a strip of surface this many times as wide as a light triangle.
-const BORDER_WEIGHT: f32 = 3.0;
+/// How much a border counts: as a strip of surface this many times as wide as a light triangle. It is seen
+/// from every side as an outline, where most of the surface is not.
+const BORDER_WEIGHT: f32 = 30.0;
 /// The height of the fin that stands for a border edge in a search, as a fraction of the edge's length.
 const FIN_HEIGHT: f32 = 0.01;
 

@@ -17,6 +17,9 @@ const SAME_PLANE: f32 = 0.999_99;
 const MAX_PIECE_SIZE: usize = 3000;
 /// How often a mesh is halved at most.
 const MAX_HALVINGS: u32 = 3;
+/// A mesh with an edge longer than this fraction of its diagonal stays whole. A cut among long triangles would leave
+/// islands with whiskers, which pack badly.
+const MAX_EDGE: f32 = 0.2;
 
 /// How the triangles of a mesh meet.
 pub(super) struct Edges {
@@ -91,12 +94,20 @@ impl Edges {
             is_hard: triangles.iter().map(|&triangle| self.is_hard[triangle]).collect(),
             triangles,
         };
-        halved(&mut faces, MAX_HALVINGS).into_iter().map(piece).collect()
+        let halvings = if has_long_edge(mesh) { 0 } else { MAX_HALVINGS };
+        halved(&mut faces, halvings).into_iter().map(piece).collect()
     }
 }
 
 fn corners(mesh: &Mesh, triangle: usize) -> [Vec3; 3] {
     mesh.triangles()[triangle].map(|vertex| mesh.positions[vertex as usize].into())
+}
+
+fn has_long_edge(mesh: &Mesh) -> bool {
+    let points = || mesh.positions.iter().copied().map(Vec3::from);
+    let size = points().fold(Vec3::NEG_INFINITY, Vec3::max) - points().fold(Vec3::INFINITY, Vec3::min);
+    let mut triangles = (0..mesh.triangles().len()).map(|triangle| corners(mesh, triangle));
+    triangles.any(|[a, b, c]| a.distance(b).max(b.distance(c)).max(c.distance(a)) > MAX_EDGE * size.length())
 }
 
 /// The triangles of some faces, which are cut across their longest extent until they are small enough.
