@@ -83,10 +83,8 @@ pub fn convert(map: &Image, from: Basis, to: Basis) -> Image {
     let recut = (!is_cut_alike).then(|| Owners::new(&to.layout.faces, size));
     let mut converted = Image::from_rows(map.width, map.height, 3, depth, |y, row| {
         map.read_row(y, row);
-        for x in 0..map.width {
-            let Some(repeat) = owners.of(y * map.width + x) else {
-                continue;
-            };
+        let owned = (0..map.width).filter_map(|x| Some((x, owners.of(y * map.width + x)?)));
+        for (x, repeat) in owned {
             let new_repeat = recut.as_ref().and_then(|owners| owners.of(y * map.width + x));
             let point = (Vec2::new(x as f32, y as f32) + 0.5) / Vec2::from(size.map(|side| side as f32));
             let normal = from.decode(repeat, point, Vec3::new(row[0][x], row[1][x], row[2][x]) * 2.0 - 1.0);

@@ -71,7 +71,7 @@ impl Page {
             let [a, b, c] = corners;
             let first = ((a.y.min(b.y).min(c.y) - self.margin) / height) as usize;
             let last = ((a.y.max(b.y).max(c.y) + self.margin) / height) as usize;
-            for row in first..=last {
+            for (row, latest) in (first..=last).zip(&mut latest[first..]) {
                 let band = [
                     row as f32 * height - self.margin,
                     (row + 1) as f32 * height + self.margin,
@@ -85,8 +85,8 @@ impl Page {
                     start: start - self.margin,
                     end: end + self.margin,
                 };
-                if !latest[row].is_some_and(|index| spans[index].join(span)) {
-                    latest[row] = Some(spans.len());
+                if !latest.is_some_and(|index| spans[index].join(span)) {
+                    *latest = Some(spans.len());
                     spans.push(span);
                 }
             }
