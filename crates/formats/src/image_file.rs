@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use tangentry_io::Files;
 use tangentry_maps::{BitDepth, Error, Green, Image, Row, encode, linear_to_srgb};
 use tangentry_scene::{Channel, ImageData, ImageSource, NormalSpace, Relief, ReliefKind, Texture};
@@ -13,7 +14,7 @@ use crate::{Format, Output};
 /// An image file that exists, or the bytes of one.
 pub enum ImageFile {
     Existing(PathBuf, Files),
-    New { name: String, bytes: Arc<[u8]> },
+    New { name: String, bytes: Bytes },
 }
 
 /// Whether the values of an image are colours, which are sRGB unless they are floats.
@@ -156,7 +157,7 @@ impl ImageFile {
             Self::Existing(path, _) => output.reference_to(&path),
             Self::New { name, bytes } => {
                 let is_jpeg = media_type(&bytes) == Some("image/jpeg");
-                output.companion(&name, if is_jpeg { "jpg" } else { "png" }, bytes.to_vec())
+                output.companion(&name, if is_jpeg { "jpg" } else { "png" }, bytes)
             }
         }
     }

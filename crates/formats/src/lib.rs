@@ -27,6 +27,7 @@ mod reader;
 mod references;
 mod remainder;
 mod retangent;
+mod rope;
 mod stl;
 mod text;
 mod texture_names;

@@ -166,7 +166,7 @@ impl Model {
             }
             Original::Obj(libraries) if can_rewrite && to_obj && edits.omitted.is_empty() => {
                 self.loaded.require_links(|slot| slot.is_none())?;
-                obj::rewrite(self, libraries, &edits, &mut output)?
+                obj::rewrite(self, libraries, &edits, &mut output)?.into()
             }
             _ if outputs.inputs().contains(&identity(path)) => return Err(Error::ConversionInPlace(path.into())),
             _ => {

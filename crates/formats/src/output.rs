@@ -6,8 +6,9 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
-use tangentry_io::{Outputs, Staged, file_name, holds, identity, plain_name, real_folder_of, way_to};
+use tangentry_io::{Outputs, Staged, file_name, identity, plain_name, real_folder_of, way_to};
 
+use crate::rope::Rope;
 use crate::{Error, Format, Warning, check_output_format};
 
 /// What was done to tangents, counted in meshes. A glTF primitive is one mesh.
@@ -55,7 +56,7 @@ pub struct Output {
     names: HashSet<String>,
     /// For each name that has been asked for, the numbers that it has not been tried with.
     numbers: HashMap<String, RangeFrom<u64>>,
-    companions: Vec<(PathBuf, Vec<u8>)>,
+    companions: Vec<(PathBuf, Rope)>,
 }
 
 impl Output {
@@ -113,7 +114,7 @@ impl Output {
     }
 
     /// Adds a file beside the model and returns its name, which is made from the model's and from `label`.
-    pub fn companion(&mut self, label: &str, extension: &str, bytes: Vec<u8>) -> String {
+    pub fn companion(&mut self, label: &str, extension: &str, bytes: impl Into<Rope>) -> String {
         let model = plain_name(&self.path.file_stem().unwrap_or_default().to_string_lossy());
         let mut label = PathBuf::from(file_name(label));
         if tangentry_maps::is_image_path(&label) {
@@ -136,22 +137,22 @@ impl Output {
             .map(numbered)
             .find(is_free)
             .expect("there are more numbers than files");
-        self.companions.push((self.path.with_file_name(&name), bytes));
+        self.companions.push((self.path.with_file_name(&name), bytes.into()));
         name
     }
 
     /// Claims and stages the companions, and last stages the model. A file that would not change is left alone.
-    pub fn stage(self, model: &[u8], outputs: &mut Outputs, staged: &mut Staged) -> Result<Written, Error> {
+    pub fn stage(self, model: &Rope, outputs: &mut Outputs, staged: &mut Staged) -> Result<Written, Error> {
         let mut files = Vec::new();
         for (path, bytes) in self.companions {
-            if !holds(&path, &bytes) {
+            if !bytes.is_in(&path) {
                 outputs.claim_derived(&path)?;
-                staged.add(&path, &bytes)?;
+                bytes.stage(&path, staged)?;
             }
             files.push(path);
         }
-        if !holds(&self.path, model) {
-            staged.add(&self.path, model)?;
+        if !model.is_in(&self.path) {
+            model.stage(&self.path, staged)?;
         }
         files.push(self.path);
         let losses = self.losses.into_iter().map(|(reason, things)| Warning::NotCarried {

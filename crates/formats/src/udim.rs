@@ -29,7 +29,7 @@ pub fn is_udim(reference: &str) -> bool {
 
 impl UdimLinks {
     pub fn add(&mut self, reference: &str, from: Option<PathBuf>) -> Arc<ImageSource> {
-        let image = ImageSource::new(reference, ImageData::Embedded([].into()), Default::default());
+        let image = ImageSource::new(reference, ImageData::Embedded(Default::default()), Default::default());
         self.0.insert(Arc::as_ptr(&image).addr(), (image.clone(), from));
         image
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use tangentry_io::{Outputs, Overwrite, Staged};
 use tangentry_scene::{Material, Scene};
 
+use crate::rope::Rope;
 use crate::{Error, Fault, Format, Output, Written, gltf, obj};
 
 /// The format that a model at `path` would be written in. Call it before long work.
@@ -37,12 +38,12 @@ pub fn write_scene(scene: &Scene, path: impl AsRef<Path>, overwrite: Overwrite) 
     Ok(written)
 }
 
-pub fn export(scene: &Scene, output: &mut Output) -> Result<Vec<u8>, Error> {
+pub fn export(scene: &Scene, output: &mut Output) -> Result<Rope, Error> {
     if scene.objects.iter().all(|object| object.mesh.indices.is_empty()) {
         return Err(Fault::NoTriangles.at(&output.path));
     }
     if output.format == Format::Obj {
-        Ok(obj::export(scene, output))
+        Ok(obj::export(scene, output).into())
     } else {
         gltf::export(scene, output)
     }

@@ -62,7 +62,7 @@ pub(crate) fn model_file(scene: &Scene, sources: &[PathBuf], output: &Path) -> u
     const OBJECT_BYTES: usize = 1024;
     /// Text is about three times as long as the numbers in it, and its buffer grows by doubling.
     const TEXT_FACTOR: usize = 6;
-    /// What is embedded is read, added to a buffer that grows, and copied into the file.
+    /// What is embedded is read, and in a data URI is copied and becomes text.
     const EMBEDDED_FACTOR: usize = 3;
     if Format::of(output) == Some(Format::Obj) {
         return scene

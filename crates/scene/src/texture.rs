@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use glam::{Affine2, Vec2};
 use tangentry_io::memory::{self, Reservation};
 use tangentry_io::{Context, Files, Limits};
@@ -19,7 +20,7 @@ pub enum ImageData {
     /// An image file.
     File(PathBuf),
     /// The bytes of an image file, held inside a model.
-    Embedded(Arc<[u8]>),
+    Embedded(Bytes),
     /// Pixels made in memory.
     Pixels(Arc<Image>),
 }

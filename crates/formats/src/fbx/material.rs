@@ -202,7 +202,7 @@ impl Converter<'_, '_> {
             return self.reader.linked_image(self.reader.folder(), reference(source), user);
         }
         let image = self.embedded.entry(source.content.as_ptr()).or_insert_with(|| {
-            let data = ImageData::Embedded((*source.content).into());
+            let data = ImageData::Embedded(source.content.to_vec().into());
             ImageSource::new(file_name(reference(source)), data, self.reader.context.limits)
         });
         Some(image.clone())

@@ -11,6 +11,7 @@ use tangentry_io::{Files, folder_of};
 
 use super::json;
 use super::schema::Root;
+use crate::rope::Rope;
 use crate::{Fault, damaged};
 
 /// The signature, the version and the length of the file.
@@ -63,19 +64,18 @@ pub fn split(bytes: &[u8]) -> Result<Chunks, Fault> {
 }
 
 /// A GLB of these chunks. `others` come with their headers.
-pub fn join(json: &[u8], binary: &[u8], others: &[u8]) -> Result<Vec<u8>, Fault> {
-    // Version 2, and room for the length.
-    let mut file = b"glTF\x02\0\0\0\0\0\0\0".to_vec();
-    for (kind, data, padding) in [(b"JSON", json, b' '), (b"BIN\0", binary, 0)] {
-        file.extend((data.len().next_multiple_of(4) as u32).to_le_bytes());
-        file.extend(kind);
-        file.extend(data);
-        file.resize(file.len().next_multiple_of(4), padding);
-    }
-    file.extend(others);
+pub fn join(mut json: String, mut binary: Rope, others: &[u8]) -> Result<Rope, Fault> {
+    json += &" ".repeat(json.len().next_multiple_of(4) - json.len());
+    binary.pad_to(binary.len().next_multiple_of(4));
+    let length = HEADER_BYTES + 2 * CHUNK_HEADER_BYTES + json.len() + binary.len() + others.len();
     let too_long = |_| Fault::Unsupported("a GLB holds at most 4 GiB; write .gltf instead".into());
-    let length = u32::try_from(file.len()).map_err(too_long)?;
-    file[8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
+    let length = u32::try_from(length).map_err(too_long)?;
+    let mut file = Rope::from([*b"glTF", 2_u32.to_le_bytes(), length.to_le_bytes()].concat());
+    for (kind, data) in [(*b"JSON", json.into()), (*b"BIN\0", binary)] {
+        file.push([(data.len() as u32).to_le_bytes(), kind].concat());
+        file.append(data);
+    }
+    file.push(others.to_vec());
     Ok(file)
 }
 

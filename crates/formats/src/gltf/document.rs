@@ -1,11 +1,11 @@
 //! A glTF document with its buffers loaded.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
+use bytes::Bytes;
 use draco_gltf::meshopt::{MeshoptFilter, MeshoptMode, decode_buffer_view};
 use tangentry_io::Link;
 
@@ -52,23 +52,13 @@ const BASE_EXPANSION: usize = 64 << 20;
 /// Bytes that are worked out when first needed.
 pub type Lazy = OnceLock<Result<Vec<u8>, Fault>>;
 
-/// A range of the bytes of a file.
-#[derive(Clone, Default)]
-struct Bytes(Arc<Vec<u8>>, Range<usize>);
-
-impl Bytes {
-    fn all(bytes: Vec<u8>) -> Self {
-        let range = 0..bytes.len();
-        Self(Arc::new(bytes), range)
-    }
-}
-
 pub struct Document {
     pub root: Root,
-    pub file: Arc<Vec<u8>>,
+    pub file: Bytes,
     pub chunks: Chunks,
     /// The bytes of all the files that make up the document.
     pub size: usize,
+    is_mostly_images: bool,
     buffers: Vec<Bytes>,
     decoded_views: Vec<Lazy>,
     pub dense_accessors: Vec<Lazy>,
@@ -80,13 +70,20 @@ impl Document {
         let chunks = container::split(&file)?;
         let root = container::parse_root(&file[chunks.json.clone()])?;
         check_extensions(&root, reader)?;
-        let file = Arc::new(file);
-        let mut binary = chunks.binary.clone().map(|range| Bytes(file.clone(), range));
+        let file = Bytes::from(file);
+        let mut binary = chunks.binary.clone().map(|range| file.slice(range));
         let mut files = HashMap::new();
         let load = |buffer| load_buffer(buffer, &mut binary, &mut files, reader);
         let buffers = root.buffers.iter().map(load).collect::<Result<_, _>>()?;
+        let size = file.len() + files.values().map(Bytes::len).sum::<usize>();
+        let image_views = root
+            .images
+            .iter()
+            .filter_map(|image| root.buffer_views.get(image.buffer_view?));
+        let image_bytes = image_views.map(|view| view.byte_length).fold(0, usize::saturating_add);
         Ok(Self {
-            size: file.len() + files.values().map(|bytes| bytes.1.len()).sum::<usize>(),
+            size,
+            is_mostly_images: image_bytes > size / 2,
             buffers,
             decoded_views: vec![Lazy::new(); root.buffer_views.len()],
             dense_accessors: vec![Lazy::new(); root.accessors.len()],
@@ -103,27 +100,43 @@ impl Document {
 
     /// Whether a buffer has bytes, as a fallback for compressed data does not.
     pub fn holds(&self, buffer: usize) -> bool {
-        self.buffers.get(buffer).is_some_and(|bytes| !bytes.1.is_empty())
+        self.buffers.get(buffer).is_some_and(|bytes| !bytes.is_empty())
     }
 
     /// Part of a buffer.
-    pub fn bytes(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Fault> {
-        let Bytes(file, range) = item(&self.buffers, buffer, "buffer")?;
-        let part = file[range.clone()].get(offset..offset.saturating_add(length));
-        part.ok_or_else(|| damaged!("a view runs past the {} bytes of buffer {buffer}", range.len()))
+    fn part(&self, buffer: usize, offset: usize, length: usize) -> Result<&[u8], Fault> {
+        let bytes = item(&self.buffers, buffer, "buffer")?;
+        let part = bytes.get(offset..offset.saturating_add(length));
+        part.ok_or_else(|| damaged!("a view runs past the {} bytes of buffer {buffer}", bytes.len()))
+    }
+
+    /// The same, which keeps its whole file in memory.
+    pub fn shared_part(&self, buffer: usize, offset: usize, length: usize) -> Result<Bytes, Fault> {
+        let part = self.part(buffer, offset, length)?;
+        Ok(self.buffers[buffer].slice_ref(part))
+    }
+
+    /// The bytes of an image's buffer view, to outlive the document. They are copied unless images fill most of it.
+    pub fn image_view(&self, index: usize) -> Result<Bytes, Fault> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        if self.is_mostly_images && view.extensions.meshopt.is_none() {
+            self.shared_part(view.buffer, view.byte_offset, view.byte_length)
+        } else {
+            self.view(index).map(Bytes::copy_from_slice)
+        }
     }
 
     /// The bytes of a buffer view, decompressed.
     pub fn view(&self, index: usize) -> Result<&[u8], Fault> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         match &view.extensions.meshopt {
-            None => self.bytes(view.buffer, view.byte_offset, view.byte_length),
+            None => self.part(view.buffer, view.byte_offset, view.byte_length),
             Some(meshopt) => force(&self.decoded_views[index], || self.decode_meshopt(meshopt)),
         }
     }
 
     fn decode_meshopt(&self, view: &Meshopt) -> Result<Vec<u8>, Fault> {
-        let source = self.bytes(view.buffer, view.byte_offset, view.byte_length)?;
+        let source = self.part(view.buffer, view.byte_offset, view.byte_length)?;
         let length = view.count.saturating_mul(view.byte_stride);
         if length / MAX_EXPANSION > source.len() {
             return Err(damaged!(
@@ -184,7 +197,7 @@ fn load_buffer(
         return Ok(binary_chunk.take().unwrap_or_default());
     };
     if let Some(data) = container::data_of(uri) {
-        return data.map(Bytes::all);
+        return data.map(Bytes::from);
     }
     let reference = container::path_of(uri, reader.path, &reader.context.files);
     let fault = |problem: &str| Fault::Buffer {
@@ -212,10 +225,10 @@ fn load_buffer(
             .files
             .read(&path)
             .map_err(|cause| fault(&format!("is unreadable: {cause}")))?;
-        files.insert(path.clone(), Bytes::all(bytes));
+        files.insert(path.clone(), bytes.into());
     }
-    let Bytes(file, _) = files[&path].clone();
-    if tangentry_io::is_lfs_pointer(&file) {
+    let file = &files[&path];
+    if tangentry_io::is_lfs_pointer(file) {
         return Err(fault("is a Git LFS pointer; run `git lfs pull`"));
     } else if is_namesake && file.len().div_ceil(4) != buffer.byte_length.div_ceil(4) {
         // Many models call their buffer `scene.bin`, so only its length shows that this one belongs here.
@@ -227,5 +240,5 @@ fn load_buffer(
             buffer.byte_length
         )));
     }
-    Ok(Bytes(file, 0..buffer.byte_length))
+    Ok(file.slice(..buffer.byte_length))
 }

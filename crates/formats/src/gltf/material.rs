@@ -149,8 +149,8 @@ impl Textures<'_, '_> {
     fn image(&mut self, index: usize, user: TextureUse) -> Result<Option<Arc<ImageSource>>, Fault> {
         let image = item(&self.document.root.images, index, "image")?;
         if self.embedded[index].is_none() {
-            let bytes: Arc<[u8]> = match (image.buffer_view, &image.uri) {
-                (Some(view), _) => self.document.view(view)?.into(),
+            let bytes = match (image.buffer_view, &image.uri) {
+                (Some(view), _) => self.document.image_view(view)?,
                 (None, Some(uri)) => match container::data_of(uri) {
                     Some(data) => data?.into(),
                     None => {

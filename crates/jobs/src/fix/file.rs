@@ -139,10 +139,10 @@ impl FileFix<'_> {
 }
 
 /// A map that holds one convention, in the other.
-pub(super) fn converted(mut image: Image, name: &str, green: Green, fixed: &mut JobReport<Fixed>) -> Image {
+pub(super) fn converted(mut image: Image, name: &str, green: Green, warnings: &mut Vec<Warning>) -> Image {
     let packing = Survey::of(&image).packing;
     flip(&mut image, packing, Axis::Y);
-    fixed.warnings.push(Warning::Converted {
+    warnings.push(Warning::Converted {
         image: name.into(),
         green,
     });

@@ -51,7 +51,7 @@ impl FileFix<'_> {
         } else {
             let mut image = before.repaired_image(Arc::unwrap_or_clone(image));
             if has_moved && !before.maps.is_empty() {
-                image = converted(image, &before.maps[0].image, needed.green, &mut fixed);
+                image = converted(image, &before.maps[0].image, needed.green, &mut fixed.warnings);
             }
             self.write_image(
                 &ImageSource::from_file(self.input, self.context),

@@ -1,23 +1,32 @@
 //! Fixing a model, and keeping all else that its file holds.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use tangentry_check::{Container, Edit, Expectation, Subject};
 use tangentry_formats::{Edits, Format, Model, ReliefEdit, TangentEdit, check_output_format};
+use tangentry_io::batch::map_within_memory;
 use tangentry_io::identity;
 use tangentry_maps::profile::StoredTangents;
-use tangentry_maps::{Green, Image, Target, is_grey, is_image_path};
+use tangentry_maps::{Green, Target, is_grey, is_image_path};
 use tangentry_projects::apply_materials;
 use tangentry_scene::{ImageSource, Scene, SourceFormat};
 use tangentry_tangents::Method;
 
 use super::file::{FileFix, Fixed, converted};
-use super::store::{self, Growth};
+use super::store::{self, Growth, Replacement};
 use crate::check::subject::{self, container_of};
 use crate::writer::{Writer, write_files};
 use crate::{Error, JobReport};
+
+/// One map as some materials need it.
+struct WantedMap<'a> {
+    source: &'a ImageSource,
+    repaint: Option<&'a Edit>,
+    /// The convention that it holds, and the one that the output needs.
+    held: Green,
+    needed: Green,
+}
 
 impl FileFix<'_> {
     pub(super) fn model(self) -> Result<JobReport<Fixed>, Error> {
@@ -57,6 +66,7 @@ impl FileFix<'_> {
             let written = writer.add_model(self.output, model, &edits)?;
             fixed.warnings.extend(store::model_warnings(written.warnings));
         }
+        drop(edits);
         self.check_output(&mut fixed, writer)?;
         if !self.is_dry_run && Format::of(self.input) == Format::of(self.output) {
             fixed.warnings.extend(growth.warning(self.output));
@@ -71,8 +81,7 @@ impl FileFix<'_> {
         Format::of(self.input) == Format::of(self.output) && links_hold && !self.job.read.changes_materials()
     }
 
-    /// The edits of the file that make the `repairs`, with each map as the output's format expects it. The maps are
-    /// repaired and encoded one by one, so that their pixels are never all in memory.
+    /// The edits of the file that make the `repairs`, with each map as the output's format expects it.
     fn edits(
         self,
         model: &Model,
@@ -86,7 +95,9 @@ impl FileFix<'_> {
             .flat_map(|repair| repair.materials().iter().map(move |&material| (material, repair)))
             .collect();
         let mut edits = Edits::default();
-        let mut made = HashMap::new();
+        let mut wanted = Vec::new();
+        let mut indices = HashMap::new();
+        let mut uses = Vec::new();
         // Import settings do not follow a map into a GLB, or into another folder.
         let keeps_links = container_of(self.output) != Container::Gltf || self.can_copy(model);
         for (material, own) in subject.scene.materials.iter().enumerate() {
@@ -100,18 +111,28 @@ impl FileFix<'_> {
                 settings.clear();
             }
             let needed = Expectation::new(container_of(self.output), self.options.target, &settings, Green::Up).green;
-            let image = match made.entry((Arc::as_ptr(source), repaint.map(std::ptr::from_ref), held)) {
-                Entry::Occupied(known) => Option::clone(known.get()),
-                Entry::Vacant(place) => {
-                    let repaired = repaint.map(|it| it.repainted(source, &subject.scene)).transpose()?;
-                    place
-                        .insert(self.stored(source, repaired, [held, needed], fixed, growth)?)
-                        .clone()
-                }
-            };
+            let key = (Arc::as_ptr(source), repaint.map(std::ptr::from_ref), held);
+            let index = *indices.entry(key).or_insert_with(|| {
+                wanted.push(WantedMap {
+                    source,
+                    repaint,
+                    held,
+                    needed,
+                });
+                wanted.len() - 1
+            });
             let strength = repair
                 .filter(|repair| repair.makes_strength_positive())
                 .map(|_| old.strength.abs());
+            uses.push((material, index, strength));
+        }
+        // Each is encoded as soon as it is repaired, so that their pixels are never all in memory.
+        let mut images = Vec::new();
+        for replacement in map_within_memory(&wanted, |map| self.replacement(map, &subject.scene)) {
+            images.push(replacement?.map(|new| new.accept(&mut fixed.warnings, growth)));
+        }
+        for (material, index, strength) in uses {
+            let image = images[index].clone();
             if image.is_some() || strength.is_some() {
                 edits.reliefs.push(ReliefEdit {
                     material,
@@ -188,28 +209,27 @@ impl FileFix<'_> {
         Ok(fixed)
     }
 
-    /// The image to store for a map, named for the convention that it then holds, or `None` if the old one serves.
-    fn stored(
-        self,
-        old: &ImageSource,
-        repaired: Option<Image>,
-        [held, needed]: [Green; 2],
-        fixed: &mut JobReport<Fixed>,
-        growth: &mut Growth,
-    ) -> Result<Option<Arc<ImageSource>>, Error> {
-        let is_repaired = repaired.is_some();
+    /// The image to store for a map, or `None` if the old one serves.
+    fn replacement(self, map: &WantedMap, scene: &Scene) -> Result<Option<Replacement>, Error> {
+        let &WantedMap {
+            source: old,
+            repaint,
+            held,
+            needed,
+        } = map;
+        let repaired = repaint.map(|edit| edit.repainted(old, scene)).transpose()?;
         let to_convert = || old.image_once().ok().map(Arc::unwrap_or_clone);
+        let mut warnings = Vec::new();
         let image = match repaired.or_else(|| (held != needed).then(to_convert)?) {
-            Some(image) if held != needed && !is_grey(&image) => converted(image, &old.name, needed, fixed),
-            Some(image) if is_repaired => image,
+            Some(image) if held != needed && !is_grey(&image) => converted(image, &old.name, needed, &mut warnings),
+            Some(image) if repaint.is_some() => image,
             _ => return Ok(None),
         };
-        let stored = store::for_model(old, &image, self.allows_lossy, growth)?;
+        let mut new = Replacement::new(old, &image, needed, self.allows_lossy, self.context)?;
         if old.path().is_none() && identity(self.input) == identity(self.output) {
-            stored.check_complete(self.input)?;
+            store::check_complete(&new.warnings, self.input)?;
         }
-        let source = stored.to_source(old, needed, self.context);
-        fixed.warnings.extend(stored.warnings);
-        Ok(Some(source))
+        new.warnings.splice(..0, warnings);
+        Ok(Some(new))
     }
 }

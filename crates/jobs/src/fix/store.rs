@@ -65,29 +65,66 @@ impl Stored {
         stored.warnings.extend(lost_metadata(image, format, extras, name));
         Ok(stored)
     }
+}
 
-    /// Refuses to replace the file at `path` if that holds metadata which these bytes lack.
-    pub fn check_complete(&self, path: &Path) -> Result<(), Error> {
-        for warning in &self.warnings {
-            if let Warning::MetadataLost { what, .. } = warning {
-                return Err(Error::WouldLose {
-                    path: path.into(),
-                    what: what.clone(),
-                    may_drop: false,
-                });
-            }
+/// What takes the place of a model's map.
+pub(super) struct Replacement {
+    pub source: Arc<ImageSource>,
+    pub is_lossy: bool,
+    pub warnings: Vec<Warning>,
+    /// Why it is much larger than the old one, if it is.
+    growth: Option<String>,
+}
+
+impl Replacement {
+    /// A PNG, or with `allows_lossy` a JPEG in place of one. It is named for the convention that it holds.
+    pub fn new(
+        old: &ImageSource,
+        image: &Image,
+        green: Green,
+        allows_lossy: bool,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        let (old_format, extras) = extras_of(old)?;
+        let stays_jpeg = allows_lossy && old_format == Some(Format::Jpeg) && !image.has_alpha();
+        let format = if stays_jpeg { Format::Jpeg } else { Format::Png };
+        let Stored {
+            bytes,
+            is_lossy,
+            warnings,
+        } = Stored::encode(image, format, &extras, &old.name)?;
+        let growth = old_format
+            .filter(|_| !stays_jpeg)
+            .and_then(|format| growth_as_png(old, format, bytes.len()));
+        let data = ImageData::Embedded(bytes.into_boxed_slice().into());
+        Ok(Self {
+            source: ImageSource::new(with_green(&old.name, green), data, context.limits),
+            is_lossy,
+            warnings,
+            growth,
+        })
+    }
+
+    /// Its image, with the rest noted for the report.
+    pub fn accept(self, warnings: &mut Vec<Warning>, growth: &mut Growth) -> Arc<ImageSource> {
+        warnings.extend(self.warnings);
+        growth.causes.extend(self.growth);
+        self.source
+    }
+}
+
+/// Refuses to replace the file at `path` if these warnings say that metadata of it is lost.
+pub(super) fn check_complete(warnings: &[Warning], path: &Path) -> Result<(), Error> {
+    for warning in warnings {
+        if let Warning::MetadataLost { what, .. } = warning {
+            return Err(Error::WouldLose {
+                path: path.into(),
+                what: what.clone(),
+                may_drop: false,
+            });
         }
-        Ok(())
     }
-
-    /// What takes the place of a model's `old` map, named for the convention that it holds.
-    pub fn to_source(&self, old: &ImageSource, green: Green, context: &Context) -> Arc<ImageSource> {
-        ImageSource::new(
-            with_green(&old.name, green),
-            ImageData::Embedded(self.bytes[..].into()),
-            context.limits,
-        )
-    }
+    Ok(())
 }
 
 /// Refuses a format that would lose part of `image`. With `allows_lossy` it may lose detail to its compression.
@@ -140,7 +177,7 @@ pub(super) fn replacement(path: &Path, image: &Image, allows_lossy: bool, contex
     }
     check_format(image, format, path, allows_lossy)?;
     let stored = Stored::encode(image, format, &Extras::read(&old, &name), &name)?;
-    stored.check_complete(path)?;
+    check_complete(&stored.warnings, path)?;
     Ok(stored)
 }
 
@@ -160,32 +197,20 @@ pub(super) fn extras_of(source: &ImageSource) -> Result<(Option<Format>, Extras)
     })
 }
 
-/// The file that a model gets for its `old` map: a PNG, or with `allows_lossy` a JPEG in place of one.
-pub(super) fn for_model(
-    old: &ImageSource,
-    image: &Image,
-    allows_lossy: bool,
-    growth: &mut Growth,
-) -> Result<Stored, Error> {
-    let (format, extras) = extras_of(old)?;
-    if allows_lossy && format == Some(Format::Jpeg) && !image.has_alpha() {
-        return Stored::encode(image, Format::Jpeg, &extras, &old.name);
-    }
-    let stored = Stored::encode(image, Format::Png, &extras, &old.name)?;
-    if let (ImageData::Embedded(before), Some(format)) = (&old.data, format)
-        && has_grown(before.len() as u64, stored.bytes.len() as u64)
-    {
-        let [before, after] = [before.len(), stored.bytes.len()].map(|length| size(length as u64));
-        let mut cause = format!(
-            "{} was a {format} of {before} and is a PNG of {after}, so that no detail is lost",
-            old.name
-        );
-        if format == Format::Jpeg {
-            cause += &format!(" ({} keeps it a JPEG)", switch("lossy"));
-        }
-        growth.causes.push(cause);
-    }
-    Ok(stored)
+/// Says that an embedded map of some `format` is much larger as a PNG of this length, if it is.
+fn growth_as_png(old: &ImageSource, format: Format, length: usize) -> Option<String> {
+    let ImageData::Embedded(bytes) = &old.data else {
+        return None;
+    };
+    let [before, after] = [bytes.len() as u64, length as u64];
+    let advice = match format {
+        Format::Jpeg => format!(" ({} keeps it a JPEG)", switch("lossy")),
+        _ => String::new(),
+    };
+    has_grown(before, after).then(|| {
+        let (name, before, after) = (&old.name, size(before), size(after));
+        format!("{name} was a {format} of {before} and is a PNG of {after}, so that no detail is lost{advice}")
+    })
 }
 
 /// The size of a model's file before its repair, and what adds to it.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bytes::Bytes;
 use serde_json::{Value, json};
 
 use super::json::{length, push, remove};
@@ -11,6 +12,7 @@ use crate::gltf::container::{data_uri, uri_of};
 use crate::gltf::schema::{ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER};
 use crate::image_file::ImageFile;
 use crate::link_kind::media_type;
+use crate::rope::Rope;
 
 /// Where the bytes of an image go.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +26,7 @@ pub struct GltfBuilder<'a> {
     pub json: Value,
     pub output: &'a mut Output,
     /// The bytes of the buffer `new_buffer`, which comes after those that the document had.
-    pub new_bytes: Vec<u8>,
+    pub new_bytes: Rope,
     pub new_buffer: usize,
     /// The images that have been added, by the keys of their recipes; `None` for one that could not be made.
     pub images: HashMap<String, Option<usize>>,
@@ -34,7 +36,7 @@ impl<'a> GltfBuilder<'a> {
     pub fn new(json: Value, output: &'a mut Output) -> Self {
         Self {
             new_buffer: length(&json, "buffers"),
-            new_bytes: Vec::new(),
+            new_bytes: Rope::default(),
             images: HashMap::new(),
             json,
             output,
@@ -45,11 +47,11 @@ impl<'a> GltfBuilder<'a> {
         push(&mut self.json, list, item)
     }
 
-    /// Adds a buffer view of the bytes that `fill` appends.
-    pub fn view(&mut self, fill: impl FnOnce(&mut Vec<u8>)) -> usize {
+    /// Adds a buffer view.
+    pub fn view(&mut self, bytes: impl Into<Bytes>) -> usize {
         let start = self.new_bytes.len().next_multiple_of(4);
-        self.new_bytes.resize(start, 0);
-        fill(&mut self.new_bytes);
+        self.new_bytes.pad_to(start);
+        self.new_bytes.push(bytes);
         let length = self.new_bytes.len() - start;
         self.push(
             "bufferViews",
@@ -61,13 +63,12 @@ impl<'a> GltfBuilder<'a> {
     pub fn attribute(&mut self, name: &str, array: &Accessor, like: Option<usize>) -> usize {
         let size = array.element_type.size();
         let stride = size.next_multiple_of(4);
-        let view = self.view(|bytes| {
-            bytes.reserve(array.count * stride);
-            for row in 0..array.count {
-                bytes.extend_from_slice(array.element(row));
-                bytes.resize(bytes.len() + stride - size, 0);
-            }
-        });
+        let mut bytes = Vec::with_capacity(array.count * stride);
+        for row in 0..array.count {
+            bytes.extend_from_slice(array.element(row));
+            bytes.resize(bytes.len() + stride - size, 0);
+        }
+        let view = self.view(bytes);
         if stride != size {
             self.json["bufferViews"][view]["byteStride"] = stride.into();
         }
@@ -83,8 +84,9 @@ impl<'a> GltfBuilder<'a> {
             return self.attribute(name, array, like);
         }
         let sparse = (!moved.is_empty()).then(|| {
-            let rows = self.view(|bytes| bytes.extend(moved.iter().flat_map(|row| row.to_le_bytes())));
-            let values = self.view(|bytes| bytes.extend(moved.iter().flat_map(|&row| array.element(row as usize))));
+            let rows = self.view(Bytes::from_iter(moved.iter().flat_map(|row| row.to_le_bytes())));
+            let values = moved.iter().flat_map(|&row| array.element(row as usize));
+            let values = self.view(Bytes::from_iter(values.copied()));
             let rows = json!({ "bufferView": rows, "componentType": Component::U32 as u32 });
             (
                 "sparse",
@@ -98,14 +100,14 @@ impl<'a> GltfBuilder<'a> {
         // The largest value of a type restarts a strip, so it cannot be an index.
         let is_short = indices.iter().all(|&index| index < u16::MAX.into());
         let component = if is_short { Component::U16 } else { Component::U32 };
-        let bytes: Vec<u8> = if is_short {
+        let bytes: Bytes = if is_short {
             indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect()
         } else {
-            bytemuck::cast_slice(indices).into()
+            Bytes::copy_from_slice(bytemuck::cast_slice(indices))
         };
-        let view = self.view(|buffer| buffer.extend(&bytes));
+        let view = self.view(bytes.clone());
         self.json["bufferViews"][view]["target"] = ELEMENT_ARRAY_BUFFER.into();
-        let array = Accessor::packed(bytes, ElementType::new(component, 1));
+        let array = Accessor::packed(&bytes[..], ElementType::new(component, 1));
         self.accessor("", &array, like, Some(("bufferView", view.into())))
     }
 
@@ -153,25 +155,25 @@ impl<'a> GltfBuilder<'a> {
             _ if storage == Storage::File => image["uri"] = uri_of(&file.reference(self.output)).into(),
             ImageFile::New { name, bytes } => {
                 image["name"] = name.into();
-                self.embed(&mut image, &bytes, storage);
+                self.embed(&mut image, bytes, storage);
             }
             ImageFile::Existing(path, files) => {
                 image["name"] = path.file_name().unwrap_or_default().to_string_lossy().into();
-                self.embed(&mut image, &files.read(&path)?, storage);
+                self.embed(&mut image, files.read(&path)?.into(), storage);
             }
         }
         Ok(self.push("images", image))
     }
 
     /// Puts the bytes of an image in the document, provided that they are an image's.
-    pub fn embed(&mut self, image: &mut Value, bytes: &[u8], storage: Storage) {
-        let Some(media_type) = media_type(bytes) else { return };
+    pub fn embed(&mut self, image: &mut Value, bytes: Bytes, storage: Storage) {
+        let Some(media_type) = media_type(&bytes) else { return };
         if storage == Storage::DataUri {
-            image["uri"] = data_uri(media_type, bytes).into();
+            image["uri"] = data_uri(media_type, &bytes).into();
         } else {
             remove(image, "uri");
             image["mimeType"] = media_type.into();
-            image["bufferView"] = self.view(|buffer| buffer.extend(bytes)).into();
+            image["bufferView"] = self.view(bytes).into();
         }
     }
 }

@@ -149,7 +149,7 @@ impl GltfBuilder<'_> {
     /// Adds a view of the fallback buffer, into which `encoded` gives `count` elements of `stride` bytes.
     fn compressed_view(&mut self, encoded: &[u8], mut stream: Value, count: usize, stride: usize) -> usize {
         self.require(MESHOPT);
-        let index = self.view(|bytes| bytes.extend(encoded));
+        let index = self.view(encoded.to_vec());
         for member in ["buffer", "byteOffset", "byteLength"] {
             stream[member] = self.json["bufferViews"][index][member].take();
         }

@@ -12,6 +12,7 @@ use tangentry_tangents::Method;
 use super::builder::{GltfBuilder, Storage};
 use super::json::{decimals, named};
 use crate::gltf::accessor::Accessor;
+use crate::rope::Rope;
 use crate::vertices::{INACTIVE_COLORS, MAX_UV_SETS, transformed};
 use crate::{Error, Output, hidden};
 
@@ -19,7 +20,7 @@ use crate::{Error, Output, hidden};
 const SHEAR_TOLERANCE: f32 = 1e-5;
 
 /// The bytes of the file. Each object becomes a node, and instances use the same arrays.
-pub fn export(scene: &Scene, output: &mut Output) -> Result<Vec<u8>, Error> {
+pub fn export(scene: &Scene, output: &mut Output) -> Result<Rope, Error> {
     let mut asset = json!({ "version": "2.0", "generator": "Tangentry" });
     if !output.copyrights.is_empty() {
         asset["copyright"] = output.copyrights.join("\n").into();

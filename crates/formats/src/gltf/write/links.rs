@@ -22,7 +22,7 @@ impl Rewriter<'_> {
                 None => {}
                 Some(uri) if uri.starts_with("data:") => {
                     if embed && let Some(Ok(bytes)) = data_of(uri) {
-                        builder.embed(&mut image, &bytes, Storage::Buffer);
+                        builder.embed(&mut image, bytes.into(), Storage::Buffer);
                     }
                 }
                 Some(uri) => {
@@ -33,7 +33,7 @@ impl Rewriter<'_> {
                     }
                     match link.path() {
                         Some(file) if embed && file_media_type(files, file).is_some() => {
-                            builder.embed(&mut image, &files.read(file)?, Storage::Buffer);
+                            builder.embed(&mut image, files.read(file)?.into(), Storage::Buffer);
                         }
                         Some(file) => {
                             let moved = builder.output.reference_to(file);

@@ -9,6 +9,7 @@ use super::builder::{GltfBuilder, Storage};
 use super::json::{each, number, remove};
 use crate::gltf::container::{data_uri, join, uri_of};
 use crate::gltf::document::Document;
+use crate::rope::Rope;
 use crate::{Fault, Format, damaged};
 
 /// The objects that name a range of a buffer.
@@ -38,28 +39,28 @@ fn range_of(object: &Value) -> Option<(usize, Range<usize>)> {
 
 impl GltfBuilder<'_> {
     /// The file. `source` is the document that the JSON came from, if any.
-    pub fn finish(mut self, source: Option<&Document>, storage: Storage) -> Result<Vec<u8>, Fault> {
+    pub fn finish(mut self, source: Option<&Document>, storage: Storage) -> Result<Rope, Fault> {
         let binary = self.merge_buffers(source)?;
         let buffer = &mut self.json["buffers"][0];
         buffer["byteLength"] = binary.len().into();
         let other_chunks = source.map_or(&[][..], |source| &source.chunks.others);
         if self.output.format == Format::Glb {
             remove(buffer, "uri");
-            return join(self.json.to_string().as_bytes(), &binary, other_chunks);
+            return join(self.json.to_string(), binary, other_chunks);
         }
         if !other_chunks.is_empty() {
             self.output
                 .not_carried("the GLB's extra chunks", "only a .glb has a place for them");
         }
         buffer["uri"] = match storage {
-            Storage::DataUri => data_uri("application/octet-stream", &binary).into(),
+            Storage::DataUri => data_uri("application/octet-stream", &binary.to_vec()).into(),
             _ => uri_of(&self.output.companion("", "bin", binary)).into(),
         };
-        Ok(format!("{:#}\n", self.json).into_bytes())
+        Ok(format!("{:#}\n", self.json).into())
     }
 
     /// Moves every range that is in use to buffer 0, and returns its bytes. Fallbacks, which hold none, follow it.
-    fn merge_buffers(&mut self, source: Option<&Document>) -> Result<Vec<u8>, Fault> {
+    fn merge_buffers(&mut self, source: Option<&Document>) -> Result<Rope, Fault> {
         let holds = |buffer| buffer == self.new_buffer || source.is_some_and(|source| source.holds(buffer));
         let absent = |buffer| damaged!("buffer {buffer} is used but absent");
         let mut ranges = Vec::new();
@@ -83,16 +84,17 @@ impl GltfBuilder<'_> {
                 }),
             }
         }
-        let mut binary = Vec::new();
+        let mut binary = Rope::default();
         for Run { buffer, range, start } in &mut runs {
             *start = binary.len() + range.start.wrapping_sub(binary.len()) % ALIGNMENT;
-            binary.resize(*start, 0);
-            binary.extend(match source {
-                Some(source) if *buffer != self.new_buffer => source.bytes(*buffer, range.start, range.len())?,
-                _ => self.new_bytes.get(range.clone()).ok_or_else(|| absent(*buffer))?,
+            binary.pad_to(*start);
+            binary.append(match source {
+                Some(source) if *buffer != self.new_buffer => {
+                    source.shared_part(*buffer, range.start, range.len())?.into()
+                }
+                _ => self.new_bytes.slice(range.clone()).ok_or_else(|| absent(*buffer))?,
             });
         }
-        self.new_bytes = Vec::new();
         for path in RANGES {
             each(&mut self.json, path, &mut |object| relocate(object, &runs, &fallbacks));
         }

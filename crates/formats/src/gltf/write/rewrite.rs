@@ -11,6 +11,7 @@ use super::recycle::Usage;
 use crate::gltf::json::parse;
 use crate::gltf::{Document, PrimitiveId};
 use crate::image_file::{Content, ImageFile, Recipe};
+use crate::rope::Rope;
 use crate::{Edits, Error, Fault, Format, MapEdit, MapSlot, Model, Output, ReliefEdit};
 
 pub struct Rewriter<'a> {
@@ -28,7 +29,7 @@ pub fn rewrite(
     primitives: &[PrimitiveId],
     edits: &Edits,
     output: &mut Output,
-) -> Result<Vec<u8>, Error> {
+) -> Result<Rope, Error> {
     let at_source = |fault: Fault| fault.at(&model.path);
     let original = || parse(document.json_text()).map_err(at_source);
     let was_glb = document.chunks.json.start > 0;
@@ -40,7 +41,10 @@ pub fn rewrite(
         primitives,
         builder,
     };
-    rewriter.relink_images(is_glb && !was_glb)?;
+    let embeds_images = is_glb && !was_glb;
+    if !embeds_images {
+        rewriter.relink_images(false)?;
+    }
     relink_extensions(&mut rewriter.builder.json, model, false, rewriter.builder.output);
     let usage = Usage::before(&mut rewriter.builder.json, &document.root);
     for edit in &edits.reliefs {
@@ -54,13 +58,13 @@ pub fn rewrite(
     for edit in edits.maps.iter().filter(|edit| edit.slot == MapSlot::Color) {
         rewriter.deactivate_colors(edit.material);
     }
-    let mut builder = rewriter.builder;
+    let builder = &mut rewriter.builder;
 
     let mut uris = document.root.buffers.iter().filter_map(|buffer| buffer.uri.as_ref());
     let self_contained = uris.all(|uri| uri.starts_with("data:"));
     let buffers_are_found = self_contained || builder.output.is_beside(&model.path);
     if was_glb == is_glb && builder.new_bytes.is_empty() && buffers_are_found && builder.json == original()? {
-        return Ok(document.file.to_vec());
+        return Ok(document.file.clone().into());
     }
     if let Some(usage) = usage {
         usage.recycle(&mut builder.json, !omitted.is_empty());
@@ -69,12 +73,16 @@ pub fn rewrite(
     for extension in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
         undeclare_if_unused(&mut builder.json, "bufferViews/*", extension);
     }
+    // Only now, so that no replaced image is read.
+    if embeds_images {
+        rewriter.relink_images(true)?;
+    }
     let storage = if self_contained && !was_glb {
         Storage::DataUri
     } else {
         Storage::File
     };
-    builder.finish(Some(document), storage).map_err(at_source)
+    rewriter.builder.finish(Some(document), storage).map_err(at_source)
 }
 
 impl Rewriter<'_> {

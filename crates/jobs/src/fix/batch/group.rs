@@ -17,7 +17,7 @@ use super::judged::Judged;
 use super::users::{Role, User};
 use super::wishes::Wishes;
 use crate::check::subject::is_stray_file;
-use crate::fix::store::{self, Growth};
+use crate::fix::store::{self, Growth, Replacement};
 use crate::fix::{FixJob, Fixed, Obstacle};
 use crate::writer::{Writer, write_files};
 use crate::{Error, JobReport, Outcome, Skip, Warning};
@@ -346,21 +346,15 @@ impl Fixer<'_> {
         let old = judged.source(edit);
         let image = judged.repainted(edit).map_err(Obstacle::from_error)?;
         let held = judged.green(edit);
-        let stored = store::for_model(old, &image, self.job.lossy, growth).map_err(Obstacle::from_error)?;
+        let new = Replacement::new(old, &image, held, self.job.lossy, self.context).map_err(Obstacle::from_error)?;
         if self.destination.is_in_place() {
-            stored
-                .check_complete(&judged.subject.path)
-                .map_err(Obstacle::from_error)?;
+            store::check_complete(&new.warnings, &judged.subject.path).map_err(Obstacle::from_error)?;
         }
-        let new = stored.to_source(old, held, self.context);
-        if stored.is_lossy {
-            judged.check_stored(
-                edit,
-                Arc::unwrap_or_clone(new.image_once().map_err(Obstacle::from_error)?),
-            )?;
+        if new.is_lossy {
+            let decoded = new.source.image_once().map_err(Obstacle::from_error)?;
+            judged.check_stored(edit, Arc::unwrap_or_clone(decoded))?;
         }
-        fixed.warnings.extend(stored.warnings);
-        Ok(new)
+        Ok(new.accept(&mut fixed.warnings, growth))
     }
 
     /// Checks a member's result, given how the group's files failed to be written.
