@@ -20,7 +20,7 @@ mod wildcards;
 
 use std::ffi::OsString;
 
-use clap::{Arg, CommandFactory, Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tangentry_io::options::Spelling;
 use tangentry_io::{Limits, memory};
 
@@ -85,7 +85,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 fn parse_and_run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let arguments = wildcards::expanded(arguments.into_iter().map(Into::into).collect(), Cli::command);
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match parse(arguments) {
         Ok(cli) => cli,
         Err(error) => {
             let console = Console::new(false, false, Limits::default());
@@ -107,6 +107,20 @@ fn parse_and_run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone
     } else {
         status as u8
     }
+}
+
+/// As `Cli::try_parse_from`, but a value that its option refuses is shown with the subcommand's usage.
+fn parse(arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    let mut command = Cli::command();
+    let matches = command.try_get_matches_from_mut(arguments)?;
+    Cli::from_arg_matches(&matches).map_err(|error| {
+        let (mut command, mut matches) = (&mut command, &matches);
+        while let Some((name, inner)) = matches.subcommand() {
+            command = command.find_subcommand_mut(name).expect("it has been matched");
+            matches = inner;
+        }
+        error.format(command)
+    })
 }
 
 fn run_command(cli: Cli, console: &Console) -> anyhow::Result<Status> {

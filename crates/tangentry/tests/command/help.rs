@@ -46,3 +46,14 @@ fn bash_completes_flags_and_their_values() {
         b"bitangent\n"
     );
 }
+
+#[test]
+fn a_bad_value_is_shown_with_its_subcommands_usage() {
+    let output = Command::new(env!("CARGO_BIN_EXE_tangentry"))
+        .args(["map", "convert", "a.png", "-o", "b.png", "--size", "large"])
+        .output()
+        .unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(message.contains("Usage: tangentry map convert "), "{message}");
+    assert_eq!(output.status.code(), Some(2));
+}
