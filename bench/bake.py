@@ -118,7 +118,7 @@ def tiled_conversion() -> Iterator[Row]:
     for side, size in (40, 512), (160, 2048):
         x, y = (it.ravel() for it in np.meshgrid(np.arange(side + 1), np.arange(side + 1)))
         firsts = np.flatnonzero((x < side) & (y < side))
-        quads = firsts[:, None] + [0, 1, side + 2, side + 1]
+        quads = np.add.outer(firsts, [0, 1, side + 2, side + 1])
         points = np.stack([x, y, np.sin(x / 5)], axis=1)
         write_quads(floor, points, points[quads.ravel(), :2] * 1.3, quads)
         Image.new("RGB", (size, size), (128, 128, 255)).save(flat)

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from bench.harness import CORPUS, SCRATCH, Command, Row, inputs, peer, race, run, tangentry
+from bench.render import read_image
 
 TEXTURE_JOBS = ("bc5", "bc7")
 # What is taken of each real map.
@@ -72,8 +73,7 @@ def inputs_of_size(side: int) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("normal.png", "height16.png"):
         if not (folder / name).exists():
-            part = cv2.imread(str(inputs() / name), cv2.IMREAD_UNCHANGED)
-            assert part is not None, f"{name} is not a readable image"
+            part = read_image(inputs() / name)
             repeats = -(-side // len(part))
             cv2.imwrite(str(folder / name), np.tile(part, (repeats, repeats, 1)[: part.ndim])[:side, :side])
     return folder

@@ -32,7 +32,7 @@ def beside_blender(name: str, high: Path) -> Row:
     notes = [
         f"{ours.memory} against {blender.memory}",
         f"{one['degrees']}° off against {other['degrees']}°",
-        f"{one['over_20']:.2%} of pixels over 20° against {other['over_20']:.2%}",
+        f"{one['over_20']:.3%} of pixels over 20° against {other['over_20']:.3%}",
         f"{used:.0%} of the map used",
     ]
     job = f"Reduce {name} to 5k triangles, {SIZE}²"

@@ -93,10 +93,17 @@ def meshes() -> Iterator[Row]:
         yield Row(f"{millions}M triangles to a 1080p PNG", mine.seconds, notes=mine.memory)
 
 
+def read_image(path: Path) -> cv2.typing.MatLike:
+    """Return an image's pixels as they are stored."""
+    pixels = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)
+    assert pixels is not None, f"{path} is not a readable image"
+    return pixels
+
+
 def write_many_materials(folder: Path, count: int) -> Path:
     """Write a wall of squares, each with three 4K JPEGs of its own."""
     folder.mkdir(exist_ok=True)
-    jpeg = cv2.imencode(".jpg", cv2.imread(str(inputs() / "normal.png")), [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    jpeg = cv2.imencode(".jpg", read_image(inputs() / "normal.png"), [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
     model = ["mtllib wall.mtl", "vt 0 0", "vt 1 0", "vt 1 1", "vt 0 1"]
     library = []
     for index in range(count):
@@ -119,7 +126,7 @@ def large_images() -> Iterator[Row]:
     yield Row("A 256² thumbnail of 40 materials, each with three 4K JPEGs", mine.seconds, notes=mine.memory)
 
     sky = SCRATCH / "sky.hdr"
-    small = cv2.imread(str(next((CORPUS / "environments").glob("*.hdr"))), cv2.IMREAD_UNCHANGED)
+    small = read_image(next((CORPUS / "environments").glob("*.hdr")))
     cv2.imwrite(str(sky), cv2.resize(small, (8192, 4096)))
     (mine,) = race(ours(HELMET, THUMBNAIL, "--environment", sky), rounds=3)
     yield Row("A 256² thumbnail under an 8K sky", mine.seconds, notes=mine.memory)

@@ -58,7 +58,7 @@ def errors(found: Floats, expected: Floats) -> dict[str, float]:
     angles = np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=1), (a * b).sum(1)))
     return {
         "degrees": round(angles.mean(), 2),
-        "over_20": round((angles > 20).mean(), 4),
+        "over_20": round((angles > 20).mean(), 5),
         "outline": round(1 - both.sum() / either.sum(), 4),
     }
 
