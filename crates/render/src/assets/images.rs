@@ -10,6 +10,9 @@ use tangentry_scene::{ImageSource, NormalSpace, Relief, ReliefKind, Sampler, Tex
 use super::Cache;
 use crate::texture::{Curve, ImageShape, MipChain};
 
+/// A JPEG is reduced by means of its sRGB values, which darken a pattern that is finer than the result.
+const MIN_DECODED_COLOR_SIDE: usize = 1024;
+
 /// In place of the side that an image needs: all that it has.
 pub(crate) const FULL_SIZE: usize = usize::MAX;
 
@@ -70,7 +73,13 @@ impl Usage {
         let mut from_heights = false;
         let mut depth = 0.0;
         let mut decoded_level = 0;
-        let mut decode = |min_side| {
+        let least_side = if self.curve == Curve::Linear {
+            0
+        } else {
+            MIN_DECODED_COLOR_SIDE
+        };
+        let mut decode = |min_side: usize| {
+            let min_side = min_side.max(least_side);
             let image;
             (image, decoded_level) = source.reduced(|[width, height]| spare_levels(width.min(height), min_side))?;
             Ok::<_, Error>(image)

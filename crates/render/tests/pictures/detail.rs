@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use glam::{Affine2, Mat4, Vec2, Vec3};
-use tangentry_maps::BitDepth;
+use tangentry_maps::{BitDepth, Format, Image, encode};
 use tangentry_render::{Backend, Renderer, Shot, Workload};
-use tangentry_scene::{Background, Filter, Material, Pass, Projection, Scene, Sky, Texture};
+use tangentry_scene::{Background, Filter, ImageData, ImageSource, Material, Pass, Projection, Scene, Sky, Texture};
 
 use crate::support::*;
 
@@ -41,6 +41,14 @@ fn a_picture_is_the_same_without_the_levels_that_it_cannot_show() {
     assert_as_with_every_level(&mut thrifty(), &scene, 64);
     scene.camera = camera([2.0, 1.0, 1.5], [0.0; 3], Projection::Perspective { fov: 90.0 });
     assert_as_with_every_level(&mut thrifty(), &scene, 200);
+}
+
+#[test]
+fn a_fine_pattern_in_a_jpeg_keeps_its_brightness() {
+    let stripes = Image::from_fn(2048, 2048, BitDepth::U8, |x, _| [(x / 2 % 2) as f32; 3]);
+    let file = ImageData::Embedded(encode(&stripes, Format::Jpeg).unwrap().into());
+    let scene = showing(ImageSource::new("stripes.jpg", file, Default::default()).into());
+    assert_as_with_every_level(&mut thrifty(), &scene, 64);
 }
 
 #[test]

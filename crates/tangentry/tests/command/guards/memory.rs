@@ -137,8 +137,9 @@ fn many_large_textures_and_a_large_sky() {
     folder.write("m.mtl", library);
     folder.write("low.obj", QUAD);
     folder.large_map("sky.tga", 23168, 11584);
+    folder.fit("render m.obj -o o.png --size 64");
     folder.run_out(&[
-        "render m.obj -o o.png --size 64",
+        "render m.obj -o o.png --size 64 --filter nearest",
         "bake --high m.obj --low low.obj -o o.png --size 64 --maps color",
         "render low.obj -o o.png --size 64 --environment sky.tga",
     ]);
