@@ -128,6 +128,11 @@ impl Finding {
         }
     }
 
+    /// The advice, and that a fix follows it if one does.
+    pub fn what_to_do(&self) -> String {
+        self.advice.clone() + if self.fixable { wording::FIXABLE } else { "" }
+    }
+
     /// What a report prints under the message, as labels and words.
     pub fn details(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.verbose_details().filter(|(label, _)| *label != "why")
@@ -140,10 +145,7 @@ impl Finding {
             ("looks", self.symptom.into()),
             ("why", self.evidence.clone()),
             ("assumed", self.assumed.clone().unwrap_or_default()),
-            (
-                "fix",
-                self.advice.clone() + if self.fixable { wording::FIXABLE } else { "" },
-            ),
+            ("fix", self.what_to_do()),
         ];
         all.into_iter().filter(|(_, words)| !words.is_empty())
     }

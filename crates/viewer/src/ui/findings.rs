@@ -166,7 +166,7 @@ fn details(ui: &mut Ui, finding: &Finding, place: &str) {
         ("Where", place),
         ("Looks like", finding.symptom),
         ("Assumed", assumed),
-        ("What to do", &in_window_terms(&finding.advice)),
+        ("What to do", &in_window_terms(&finding.what_to_do())),
     ];
     for (name, text) in parts.into_iter().filter(|(_, text)| !text.is_empty()) {
         small_print(ui, format!("{name}: {text}"));
