@@ -50,6 +50,16 @@ impl Case<'_> {
         self.subject.container == Container::Loose
     }
 
+    /// Whether it was met in a folder of a project in which no material takes it for a normal map.
+    pub fn is_unused_in_folder(&self) -> bool {
+        let is_unused = || {
+            self.subject
+                .surroundings
+                .is_never_used_as_normal_map(&self.map.relief.texture.image)
+        };
+        self.is_loose() && self.subject.is_found_in_folder && is_unused()
+    }
+
     /// What the materials do to a stored vector before the tangents are applied.
     pub fn material_axes(&self) -> Axes {
         let green = Axes::of_green(self.expectation.green);

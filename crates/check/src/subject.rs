@@ -82,6 +82,11 @@ pub trait Surroundings: Send + Sync {
         None
     }
 
+    /// The pictures beside it whose names leave open that they are its colour texture, if they are few.
+    fn nearby_pictures(&self, _image: &ImageSource) -> Vec<Arc<ImageSource>> {
+        Vec::new()
+    }
+
     /// Whether there is a file whose name differs only in the convention that it states.
     fn has_twin(&self, _image: &ImageSource) -> bool {
         false

@@ -92,9 +92,9 @@ pub(super) struct Evidence<'a> {
     facets: Predictions,
     // These take reading a whole image, so they are gathered on demand.
     tallies: OnceLock<Vec<Tally>>,
-    occlusion: OnceLock<Predictions>,
-    heights: OnceLock<Predictions>,
-    color: OnceLock<Predictions>,
+    occlusion: OnceLock<Option<Predictions>>,
+    heights: OnceLock<Option<Predictions>>,
+    color: OnceLock<Option<Predictions>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -225,6 +225,7 @@ impl<'a> Evidence<'a> {
             }
             votes
         };
+        let of_picture = |predictions: &Option<Predictions>| predictions.as_ref().map(of_slopes).unwrap_or_default();
         let openings = |seam: &SeamSample| {
             let [first, second] = seam.regions;
             Some([
@@ -245,9 +246,9 @@ impl<'a> Evidence<'a> {
                     .sum()
             }
             EvidenceSource::Facets => of_slopes(&self.facets),
-            EvidenceSource::Occlusion => of_slopes(self.occlusion.get_or_init(|| self.occlusion_predictions())),
-            EvidenceSource::Heights => of_slopes(self.heights.get_or_init(|| self.height_predictions())),
-            EvidenceSource::Color => of_slopes(self.color.get_or_init(|| self.color_predictions())),
+            EvidenceSource::Occlusion => of_picture(self.occlusion.get_or_init(|| self.occlusion_predictions())),
+            EvidenceSource::Heights => of_picture(self.heights.get_or_init(|| self.height_predictions())),
+            EvidenceSource::Color => of_picture(self.color.get_or_init(|| self.color_predictions())),
         };
         Ballot { source, votes }
     }
@@ -261,27 +262,51 @@ impl<'a> Evidence<'a> {
     }
 
     /// From the materials' occlusion maps, or else from the one beside the map's file.
-    fn occlusion_predictions(&self) -> Predictions {
+    fn occlusion_predictions(&self) -> Option<Predictions> {
         self.material_predictions(|material| {
             let (texture, channel) = material.occlusion_texture.as_ref()?;
             Some((texture, (*channel).into()))
         })
-        .unwrap_or_else(|| self.companion_predictions(Companion::Occlusion))
+        .or_else(|| self.companion_predictions(Companion::Occlusion))
     }
 
     /// From the heights beside the map's file, or else from what it packs in blue, which is often heights.
-    fn height_predictions(&self) -> Predictions {
-        let beside = self.companion_predictions(Companion::Height);
-        if self.case.survey.packing == Packing::PackedBlue && beside.iter().all(Vec::is_empty) {
-            return self.picture_predictions(Some(self.case.stored), Channel::Blue.into());
-        }
-        beside
+    fn height_predictions(&self) -> Option<Predictions> {
+        let has_data_in_blue = self.case.survey.packing == Packing::PackedBlue;
+        let from_blue = || self.picture_predictions(self.case.stored, Channel::Blue.into());
+        self.companion_predictions(Companion::Height)
+            .or_else(|| has_data_in_blue.then(from_blue))
     }
 
-    /// From the materials' colour textures, or else from the one beside the map's file.
-    fn color_predictions(&self) -> Predictions {
+    /// From the materials' colour textures, or else from the one that goes with the map's file.
+    fn color_predictions(&self) -> Option<Predictions> {
         self.material_predictions(|material| Some((material.color_texture.as_ref()?, Shade::Luma)))
-            .unwrap_or_else(|| self.companion_predictions(Companion::Color))
+            .or_else(|| self.companion_predictions(Companion::Color))
+            .or_else(|| self.nearby_predictions())
+    }
+
+    /// From the first picture beside the map's file whose shades follow its slopes, which shows that the two are a pair.
+    fn nearby_predictions(&self) -> Option<Predictions> {
+        let is_clear = |predictions: &Predictions| {
+            let votes = |axes| {
+                predictions
+                    .iter()
+                    .flatten()
+                    .map(|slope| slope.agreement(axes))
+                    .sum::<Votes>()
+            };
+            let readings = [Axes::SAME, Axes::FLIP_GREEN, Axes::FLIP_RED, Axes::FLIP_BOTH];
+            readings.into_iter().any(|axes| votes(axes).has(CLEAR_COLOR))
+        };
+        let pictures = self
+            .case
+            .subject
+            .surroundings
+            .nearby_pictures(&self.case.map.relief.texture.image);
+        let decoded = pictures.iter().filter_map(|picture| picture.image_once().ok());
+        decoded
+            .map(|pixels| self.picture_predictions(&pixels, Shade::Luma))
+            .find(is_clear)
     }
 
     /// From the texture in one `slot` of the materials, if any has one that is placed like the map.
@@ -310,17 +335,19 @@ impl<'a> Evidence<'a> {
         Some(by_region(self.case, predictions))
     }
 
-    fn companion_predictions(&self, companion: Companion) -> Predictions {
+    fn companion_predictions(&self, companion: Companion) -> Option<Predictions> {
         let surroundings = &self.case.subject.surroundings;
-        let pixels = surroundings.companion(&self.case.map.relief.texture.image, companion);
-        self.picture_predictions(pixels.as_deref(), Shade::Luma)
+        let pixels = surroundings.companion(&self.case.map.relief.texture.image, companion)?;
+        Some(self.picture_predictions(&pixels, Shade::Luma))
     }
 
     /// From an image that covers the same picture as the map.
-    fn picture_predictions(&self, pixels: Option<&Image>, shade: Shade) -> Predictions {
+    fn picture_predictions(&self, pixels: &Image, shade: Shade) -> Predictions {
         let points = scattered_points(self.texels);
-        let predict = |pixels| shade_predictions(points, [Wrap::Clamp; 2], self.texels, pixels, shade);
-        by_region(self.case, pixels.map(predict).unwrap_or_default())
+        by_region(
+            self.case,
+            shade_predictions(points, [Wrap::Clamp; 2], self.texels, pixels, shade),
+        )
     }
 }
 

@@ -155,8 +155,10 @@ fn of_outliers(case: &Case, plan: &Plan, outliers: &[&Judgement], usual: Axes) -
     };
     let visibility = plan.visibility(fault, chosen);
     let mut diagnosis = Diagnosis::new(problem, severity, place).seen(visibility);
-    // A few texels are worth a warning only if their own slopes bear it out.
-    let is_borne_out = |outlier: &&Judgement| outlier.statistics.curl_z_score.is_some_and(|it| it >= VETO_Z_SCORE);
+    // A few texels are worth a warning only if their own slopes bear it out, and it is known how to turn them back.
+    let is_borne_out = |outlier: &&Judgement| {
+        outlier.sign.is_settled() && outlier.statistics.curl_z_score.is_some_and(|it| it >= VETO_Z_SCORE)
+    };
     if visibility.severity() < Severity::Error && !outliers.iter().any(is_borne_out) {
         diagnosis.severity = Severity::Note;
     }

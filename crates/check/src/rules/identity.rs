@@ -97,6 +97,8 @@ pub(super) fn other_contents(case: &Case) -> Option<Diagnosis> {
     let severity = match claim(case) {
         Claim::Slot => Severity::Error,
         Claim::Name if is_imported_as_normals || green_of(case.name()).is_some() => Severity::Error,
+        // The setting outlives the use that it was made for.
+        Claim::Setting if case.is_unused_in_folder() => Severity::Note,
         Claim::Setting => Severity::Warning,
         Claim::Name | Claim::User if depth.is_some() => Severity::Warning,
         // `button_normal.png` is a colour picture, and rightly so.

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use tangentry_maps::Curve;
 
+use super::storage::holds_other_data;
 use crate::case::Case;
 use crate::code::Severity;
 use crate::diagnosis::Diagnosis;
@@ -44,13 +45,20 @@ fn found(case: &Case, problem: Problem) -> Diagnosis {
 fn as_color(case: &Case) -> Option<Diagnosis> {
     let settings = settings(case).find(|settings| settings.decodes_srgb && !undoes_curve(case))?;
     let mut diagnosis = found(case, Problem::ImportedAsColor(settings.file_name.clone()));
-    let surroundings = &case.subject.surroundings;
-    let image = &case.map.relief.texture.image;
     // Unity offers to change the type when the image is first put in a material.
-    if case.is_loose() && case.subject.is_found_in_folder && surroundings.is_never_used_as_normal_map(image) {
+    if case.is_unused_in_folder() {
         diagnosis.severity = Severity::Note;
     }
-    if !surroundings.is_used_as_color(image) {
+    // The Normal map type keeps x and y alone, and other data beside them is meant for a shader of the user's own.
+    if case.is_loose() && holds_other_data(case) {
+        diagnosis.severity = Severity::Note;
+        return Some(diagnosis.blocked_by(Obstacle::WouldLoseData));
+    }
+    if !case
+        .subject
+        .surroundings
+        .is_used_as_color(&case.map.relief.texture.image)
+    {
         Some(diagnosis.repaired_by(case.edit_of_stored(vec![Step::ImportAsNormalMap])))
     } else if case.is_loose() {
         None

@@ -137,7 +137,7 @@ fn packing(case: &Case, sampling: Sampling) -> Option<Diagnosis> {
 }
 
 /// Whether a colour channel beside the vector is neither constant nor a copy of green.
-fn holds_other_data(case: &Case) -> bool {
+pub(super) fn holds_other_data(case: &Case) -> bool {
     let image = case.stored;
     let pixels: Vec<_> = case
         .samples()

@@ -16,18 +16,30 @@ use crate::statistics::Statistics;
 use crate::subject::Container;
 use crate::thresholds::*;
 
-/// What is wrong besides the `inversions`, whose repair replaces all the tangents of a mesh.
+/// What is wrong besides the `inversions`. A repair replaces all the tangents of a mesh, so no fault is added to an
+/// equal or worse one of the same meshes.
 pub(super) fn diagnose(case: &Case, plan: &Plan, inversions: &[Diagnosis]) -> Vec<Diagnosis> {
-    let is_covered = |own: &Diagnosis| {
-        let as_severe = inversions.iter().filter(|inversion| inversion.severity >= own.severity);
-        let covered: Vec<_> = as_severe
-            .filter_map(|inversion| objects(&inversion.place))
-            .flatten()
-            .collect();
-        objects(&own.place).is_some_and(|objects| objects.iter().all(|object| covered.contains(object)))
-    };
-    let found = [missing(case), broken(case, plan), not_mikktspace(case, plan)];
-    found.into_iter().flatten().filter(|own| !is_covered(own)).collect()
+    let mut found = Vec::<Diagnosis>::new();
+    for own in [missing(case), broken(case, plan), not_mikktspace(case, plan)]
+        .into_iter()
+        .flatten()
+    {
+        // A map that fits the stored tangents must change with them, which broken ones do not bring about.
+        let needs_more = matches!(
+            own.problem,
+            Problem::OtherTangents {
+                fit: TangentFit::Stored,
+                ..
+            }
+        );
+        let known = inversions.iter().chain(found.iter().filter(|_| !needs_more));
+        let as_severe = known.filter(|known| known.severity >= own.severity);
+        let covered: Vec<_> = as_severe.filter_map(|known| objects(&known.place)).flatten().collect();
+        if !objects(&own.place).is_some_and(|objects| objects.iter().all(|object| covered.contains(object))) {
+            found.push(own);
+        }
+    }
+    found
 }
 
 fn missing(case: &Case) -> Option<Diagnosis> {

@@ -102,6 +102,16 @@ fn a_map_flipped_after_a_colour_curve_is_not_normalised() {
 }
 
 #[test]
+fn a_mask_in_the_one_grey_of_unit_length_is_no_normal_map() {
+    let mask = Image::from_fn(64, 64, tangentry_maps::BitDepth::U8, |x, _| match x % 8 {
+        0 => [0.2, 0.3, 0.5],
+        _ => [201.0 / 255.0; 3],
+    });
+    let report = crate::check(&crate::planted::on_shape(tangentry_scene::Shape::Quad, mask));
+    assert_eq!(crate::faults(&report), [(Code::NotANormalMap, Severity::Error)]);
+}
+
+#[test]
 fn tinted_textures_and_lavender_artwork_get_no_error() {
     for tint in [[120.0, 130.0, 240.0], [188.0, 188.0, 255.0], [55.0, 55.0, 255.0]] {
         let texture = each_pixel(&hill_heights(), |[shade, ..]| {

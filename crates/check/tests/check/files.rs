@@ -9,6 +9,7 @@ use tangentry_io::{Limits, Overwrite};
 use tangentry_jobs::fix::Fixed;
 use tangentry_jobs::{Error, JobReport};
 use tangentry_maps::adjust::Axis;
+use tangentry_maps::orient::{Rotation, rotated};
 use tangentry_maps::{Green, Image, Target, read, write};
 use tangentry_scene::{ImageData, ImageSource, Scene, Shape};
 
@@ -219,11 +220,32 @@ fn a_color_texture_that_is_named_like_a_map_confirms_or_disputes_green() {
             let finding = report.findings.remove(0);
             (finding.certainty, finding.fixable)
         };
-        write(folder.path().join(format!("other_{color}")), &hill_colors()).unwrap();
+        let unrelated = rotated(hill_colors(), Rotation::Half, None);
+        write(folder.path().join(format!("other_{color}")), &unrelated).unwrap();
         assert_eq!(finding(Axis::X), (Certainty::Likely, true), "{normals}");
         write(folder.path().join(color), &hill_colors()).unwrap();
         assert_eq!(finding(Axis::X), (Certainty::Disputed, false), "{normals}");
         assert_eq!(finding(Axis::Y), (Certainty::Shown, true), "{normals}");
+    }
+}
+
+#[test]
+fn a_picture_of_any_name_counts_if_it_follows_the_relief() {
+    let folder = tempfile::tempdir().unwrap();
+    let normals = folder.path().join("normal.png");
+    write(
+        folder.path().join("Glove_baseColor.png"),
+        &rotated(hill_colors(), Rotation::Half, None),
+    )
+    .unwrap();
+    write(folder.path().join("Gun_baseColor.png"), &hill_colors()).unwrap();
+    for (axis, expected) in [
+        (Axis::X, (Certainty::Disputed, false)),
+        (Axis::Y, (Certainty::Shown, true)),
+    ] {
+        write(&normals, &flipped(hills(), axis)).unwrap();
+        let finding = check_path(&normals, &for_target(Target::Godot)).findings.remove(0);
+        assert_eq!((finding.certainty, finding.fixable), expected);
     }
 }
 

@@ -43,21 +43,34 @@ const OTHER_ROLES: &[&str] = &[
 /// What may follow the word for a normal map as a part of it, in this order.
 const QUALIFIERS: [&str; 6] = ["map", "opengl", "directx", "ogl", "gl", "dx"];
 
-/// The names of a folder's images, each after the letters and digits of its stem, in order.
-pub(super) struct Images(Vec<(String, PathBuf)>);
+/// The most pictures that are tried where no name matches. A folder with more holds many materials.
+const MAX_NEARBY_PICTURES: usize = 6;
+
+/// The names of a folder's images.
+pub(super) struct Images {
+    /// Each after the letters and digits of its stem, in order.
+    sorted: Vec<(String, PathBuf)>,
+    /// Those that may be colour textures, or none if they are many.
+    pub pictures: Vec<PathBuf>,
+}
 
 impl Images {
     pub fn among<'a>(names: impl Iterator<Item = &'a PathBuf>) -> Self {
         let names = names.filter(|name| is_image_path(name));
-        let mut images: Vec<_> = names.map(|name| (words_of(name).concat(), name.clone())).collect();
-        images.sort();
-        Self(images)
+        let mut sorted: Vec<_> = names.map(|name| (words_of(name).concat(), name.clone())).collect();
+        sorted.sort();
+        let pictures = sorted.iter().map(|(_, name)| name).filter(|name| may_be_color(name));
+        let mut pictures: Vec<_> = pictures.take(MAX_NEARBY_PICTURES + 1).cloned().collect();
+        if pictures.len() > MAX_NEARBY_PICTURES {
+            pictures.clear();
+        }
+        Self { sorted, pictures }
     }
 
     /// Those whose letters begin with `start`, each with the rest of them.
     fn starting_with(&self, start: &str) -> impl Iterator<Item = (&str, &PathBuf)> {
-        let first = self.0.partition_point(|(letters, _)| letters.as_str() < start);
-        let from_first = self.0[first..].iter();
+        let first = self.sorted.partition_point(|(letters, _)| letters.as_str() < start);
+        let from_first = self.sorted[first..].iter();
         from_first.map_while(move |(letters, name)| Some((letters.strip_prefix(start)?, name)))
     }
 }
@@ -111,6 +124,17 @@ fn names_role(word: &str, name: &Path) -> bool {
         || says_normal_map(&name.to_string_lossy())
 }
 
+/// Whether a name ends in a word for a colour texture, or has no word for another role.
+fn may_be_color(name: &Path) -> bool {
+    let mut words = words_of(name);
+    words.retain(|word| word.starts_with(char::is_alphabetic));
+    let Some((last, others)) = words.split_last() else {
+        return true;
+    };
+    let has_other_role = names_role(last, name) || others.iter().any(|word| word.len() > 1 && names_role(word, name));
+    !says_normal_map(&name.to_string_lossy()) && (COLOR_WORDS.contains(&&**last) || !has_other_role)
+}
+
 /// The words and numbers of a file's stem, in lower case.
 fn words_of(path: &Path) -> Vec<String> {
     let mut spaced = String::new();
@@ -157,6 +181,21 @@ mod tests {
             assert_eq!(found, Some(name.into()), "{normal_map}");
         }
         assert_eq!(first("stone.png", Height, &["stone_height.png"]), None);
+    }
+
+    #[test]
+    fn nearby_pictures_name_no_other_role_and_are_few() {
+        let pictures = |names: &[&str]| Images::among(Vec::from_iter(names.iter().map(PathBuf::from)).iter()).pictures;
+        let colors = ["Gun_D_baseColor.png", "metal_d.png", "wall2.png"];
+        let others = [
+            "normal.png",
+            "wall_rough_2k.png",
+            "wall_s.png",
+            "wall_AO.png",
+            "wall.txt",
+        ];
+        assert_eq!(pictures(&[&others[..], &colors].concat()), colors.map(PathBuf::from));
+        assert!(pictures(&["wall.png"; MAX_NEARBY_PICTURES + 1]).is_empty());
     }
 
     #[test]

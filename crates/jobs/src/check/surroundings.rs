@@ -1,10 +1,10 @@
 //! The files beside an image: engines' import settings, and the other maps of its material.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tangentry_check::{Companion, ImportSettings, Surroundings};
-use tangentry_io::{Context, folder_of};
+use tangentry_io::{Context, Files, folder_of};
 use tangentry_maps::names::{green_of, with_green};
 use tangentry_maps::{Format, Image, TextureHeader, is_grey};
 use tangentry_projects::{Project, TextureSet};
@@ -78,10 +78,8 @@ impl Surroundings for Beside {
 
     fn companion(&self, image: &ImageSource, companion: Companion) -> Option<Arc<Image>> {
         let own = image.path()?;
-        let files = image.files();
         let open = |path: PathBuf| {
-            let may_read = files.may_accompany(own, &path) && files.identity(&path) != files.identity(own);
-            let pixels = may_read.then(|| image.sibling(&path).image_once().ok()).flatten()?;
+            let pixels = other_image(image, &path)?.image_once().ok()?;
             (companion == Companion::Color || is_grey(&pixels)).then_some(pixels)
         };
         let in_material = |set: TextureSet| match companion {
@@ -89,9 +87,7 @@ impl Surroundings for Beside {
             Companion::Height => set.heights,
             Companion::Occlusion => set.occlusion,
         };
-        let listing = files.listing(folder_of(own));
-        let images = listing.index(|listing| Images::among(listing.names()));
-        let named = companions(own, companion, &images).into_iter();
+        let named = companions(own, companion, &images_beside(own, image.files())).into_iter();
         // The names come first, as they need no index of the project.
         named.map(|name| own.with_file_name(name)).find_map(open).or_else(|| {
             self.texture_sets(image)
@@ -99,6 +95,15 @@ impl Surroundings for Beside {
                 .filter_map(in_material)
                 .find_map(open)
         })
+    }
+
+    fn nearby_pictures(&self, image: &ImageSource) -> Vec<Arc<ImageSource>> {
+        let Some(own) = image.path() else { return Vec::new() };
+        let images = images_beside(own, image.files());
+        let pictures = images.pictures.iter();
+        pictures
+            .filter_map(|name| other_image(image, &own.with_file_name(name)))
+            .collect()
     }
 
     fn has_twin(&self, image: &ImageSource) -> bool {
@@ -109,4 +114,16 @@ impl Surroundings for Beside {
             .files()
             .is_file(&path.with_file_name(with_green(&image.name, green.opposite())))
     }
+}
+
+fn images_beside(file: &Path, files: &Files) -> Arc<Images> {
+    files
+        .listing(folder_of(file))
+        .index(|listing| Images::among(listing.names()))
+}
+
+/// The image at `path`, if it is another file than that of `image` and may be read with it.
+fn other_image(image: &ImageSource, path: &Path) -> Option<Arc<ImageSource>> {
+    let (own, files) = (image.path()?, image.files());
+    (files.may_accompany(own, path) && files.identity(path) != files.identity(own)).then(|| image.sibling(path))
 }

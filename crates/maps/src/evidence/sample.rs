@@ -89,6 +89,12 @@ impl<'a> Sample<'a> {
         self.length_error < if is_plain { PLAIN_UNIT_ERROR } else { UNIT_ERROR }
     }
 
+    /// Whether most of it is one light or dark grey, whose vector has unit length by chance.
+    pub fn is_mostly_grey(&self) -> bool {
+        let spread = |[x, y, z]: [f32; 3]| x.max(y).max(z) - x.min(y).min(z);
+        self.length_error < UNIT_ERROR && self.quantile(0.5, spread) < MIN_BIAS
+    }
+
     pub fn varies(&self) -> bool {
         self.vectors.iter().any(|vector| *vector != self.vectors[0])
     }

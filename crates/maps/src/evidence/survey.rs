@@ -238,6 +238,9 @@ impl<'a> Decoding<'a> {
                 ..stored
             })
         };
+        if sample.is_mostly_grey() {
+            return None;
+        }
         if sample.has_z_from_zero_to_one()
             && let Some(decoding) = with_fault(BlueFault::ZeroToOne)
         {

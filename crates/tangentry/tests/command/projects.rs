@@ -328,6 +328,35 @@ fn a_color_import_of_a_map_that_no_material_uses_is_a_note() {
 }
 
 #[test]
+fn fix_keeps_the_import_of_a_map_with_other_data_beside_its_vectors() {
+    let project = Project::unity(Green::Up);
+    project.edit(project.settings, "textureType: 1", "textureType: 0");
+    let texel = |column, row| {
+        let [x, y, _] = (bumps(column, row) / 2.0 + 0.5).to_array();
+        [0.0, y, (row % 16) as f32 / 64.0, x]
+    };
+    let packed = Image::from_fn(SIDE, SIDE, BitDepth::U8, texel);
+    project.write(project.map, encode(&packed, Format::Png).unwrap());
+    let before = project.contents();
+    let reports = project.run("fix Assets/Art --in-place");
+    assert!(project.contents() == before);
+    assert!(Value::from(reports).to_string().contains("imported-as-color"));
+}
+
+#[test]
+fn a_picture_with_a_leftover_normal_map_import_is_a_note() {
+    let project = Project::unity(Green::Up);
+    let [picture, settings] = ["Assets/Art/mask.png", "Assets/Art/mask.png.meta"];
+    let red = Image::from_fn(SIDE, SIDE, BitDepth::U8, |column, _| [(column % 2) as f32, 0.2, 0.1]);
+    project.write(picture, encode(&red, Format::Png).unwrap());
+    std::fs::remove_file(project.path(project.map)).unwrap();
+    std::fs::rename(project.path(project.settings), project.path(settings)).unwrap();
+    assert_eq!(project.faults("Assets/Art"), ["warning not-a-normal-map"]);
+    std::fs::remove_file(project.path("Assets/Oak.mat")).unwrap();
+    assert_eq!(project.faults("Assets/Art"), [""; 0]);
+}
+
+#[test]
 fn fix_leaves_an_image_that_is_also_a_color() {
     let project = Project::unity(Green::Down);
     project.edit(project.settings, "textureType: 1", "textureType: 0");
