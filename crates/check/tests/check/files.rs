@@ -9,8 +9,7 @@ use tangentry_io::{Limits, Overwrite};
 use tangentry_jobs::fix::Fixed;
 use tangentry_jobs::{Error, JobReport};
 use tangentry_maps::adjust::Axis;
-use tangentry_maps::orient::{Rotation, rotated};
-use tangentry_maps::{Green, Image, Target, read, write};
+use tangentry_maps::{BitDepth, Green, Image, Target, read, write};
 use tangentry_scene::{ImageData, ImageSource, Scene, Shape};
 
 use crate::images::{flipped, for_target};
@@ -220,8 +219,7 @@ fn a_color_texture_that_is_named_like_a_map_confirms_or_disputes_green() {
             let finding = report.findings.remove(0);
             (finding.certainty, finding.fixable)
         };
-        let unrelated = rotated(hill_colors(), Rotation::Half, None);
-        write(folder.path().join(format!("other_{color}")), &unrelated).unwrap();
+        write(folder.path().join(format!("other_{color}")), &unrelated_colors()).unwrap();
         assert_eq!(finding(Axis::X), (Certainty::Likely, true), "{normals}");
         write(folder.path().join(color), &hill_colors()).unwrap();
         assert_eq!(finding(Axis::X), (Certainty::Disputed, false), "{normals}");
@@ -233,11 +231,7 @@ fn a_color_texture_that_is_named_like_a_map_confirms_or_disputes_green() {
 fn a_picture_of_any_name_counts_if_it_follows_the_relief() {
     let folder = tempfile::tempdir().unwrap();
     let normals = folder.path().join("normal.png");
-    write(
-        folder.path().join("Glove_baseColor.png"),
-        &rotated(hill_colors(), Rotation::Half, None),
-    )
-    .unwrap();
+    write(folder.path().join("Glove_baseColor.png"), &unrelated_colors()).unwrap();
     write(folder.path().join("Gun_baseColor.png"), &hill_colors()).unwrap();
     for (axis, expected) in [
         (Axis::X, (Certainty::Disputed, false)),
@@ -277,6 +271,11 @@ fn heights_in_blue_stop_the_repair_of_a_map_whose_red_is_flipped() {
         let finding = report.findings.iter().find(|finding| is_flip(finding.code)).unwrap();
         assert_eq!(finding.fixable, is_fixable, "{axis}");
     }
+}
+
+/// A chequer of small squares, which owes nothing to the hills.
+fn unrelated_colors() -> Image {
+    Image::from_fn(256, 256, BitDepth::U8, |x, y| [0.3, ((x / 3 + y / 5) % 2) as f32, 0.2])
 }
 
 /// Green, and darker in the valleys of the hills.

@@ -138,10 +138,11 @@ fn many_large_textures_and_a_large_sky() {
     folder.write("low.obj", QUAD);
     folder.large_map("sky.tga", 23168, 11584);
     folder.fit("render m.obj -o o.png --size 64");
+    folder.fit("render low.obj -o o.png --size 64 --environment sky.tga");
     folder.run_out(&[
         "render m.obj -o o.png --size 64 --filter nearest",
         "bake --high m.obj --low low.obj -o o.png --size 64 --maps color",
-        "render low.obj -o o.png --size 64 --environment sky.tga",
+        "render low.obj -o o.png --size 64 --environment sky.tga --background environment --fov 1",
     ]);
 }
 
