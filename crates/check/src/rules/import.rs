@@ -49,8 +49,8 @@ fn as_color(case: &Case) -> Option<Diagnosis> {
     if case.is_unused_in_folder() {
         diagnosis.severity = Severity::Note;
     }
-    // The Normal map type keeps x and y alone, and other data beside them is meant for a shader of the user's own.
-    if case.is_loose() && holds_other_data(case) {
+    // The Normal map type keeps red and green alone. Any other layout is meant for a shader of the user's own.
+    if case.is_loose() && (case.survey.packing.uses_alpha() || holds_other_data(case)) {
         diagnosis.severity = Severity::Note;
         return Some(diagnosis.blocked_by(Obstacle::WouldLoseData));
     }

@@ -59,11 +59,9 @@ fn with_effect(case: &Case, plan: &Plan, effect: InversionEffect) -> Option<Diag
     // Tangents that do no harm now would flip an axis in an engine that treats them otherwise.
     let fault = fault.unwrap_or(Axes::FLIP_GREEN);
     let visibility = plan.visibility(fault, chosen);
-    // No tangents suit a map that holds both conventions.
-    let is_moot = effect == InversionEffect::Unknown && plan.orientation.mixture.is_some();
     let severity = if harms {
         Severity::Error
-    } else if visibility.mean >= VISIBLE_MEAN_ANGLE && !is_moot {
+    } else if visibility.mean >= VISIBLE_MEAN_ANGLE {
         Severity::Warning
     } else {
         Severity::Note
