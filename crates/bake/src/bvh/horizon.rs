@@ -6,6 +6,7 @@
 use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
 
+use super::near::squared_distance_to_box;
 use super::{Bounds, Bvh, Child, Orientation, STACK_SIZE, WIDTH};
 use crate::packet::{Mask, Vectors};
 use crate::vectors::{splat, transform_vector};
@@ -116,12 +117,9 @@ impl Bvh {
 fn distance_and_height<F: Number>(bounds: Bounds, from: V3<F>, up: V3<F>) -> (F, F) {
     let min = splat(up.x, bounds.min) - from;
     let max = splat(up.x, bounds.max) - from;
-    let mut square = up.x.constant(0.0);
     let mut height = up.x.constant(0.0);
     for (min, max, up) in [(min.x, max.x, up.x), (min.y, max.y, up.y), (min.z, max.z, up.z)] {
-        let gap = min.max(-max).max(0.0);
-        square = gap.mul_add(gap, square);
         height = height + (min * up).max(max * up);
     }
-    (square.sqrt() * 0.999, height)
+    (squared_distance_to_box(from, bounds).sqrt() * 0.999, height)
 }

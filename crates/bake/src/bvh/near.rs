@@ -1,11 +1,13 @@
 //! The triangles near a point.
 
 use glam::{Vec2, Vec3, Vec4};
-use tangentry_lanes::{Number, V3};
+use tangentry_lanes::fearless_simd::prelude::*;
+use tangentry_lanes::{Lanes, Number, V3};
 
-use super::{Bvh, Child, Node, Orientation, STACK_SIZE, SetBits, WIDTH};
+use super::{Bounds, Bvh, Child, Node, Orientation, STACK_SIZE, SetBits, WIDTH};
+use crate::packet::{Mask, Vectors, bounds_of, reduce_max};
 use crate::parts::Part;
-use crate::vectors::splat;
+use crate::vectors::{splat, transform_vector};
 
 /// The point of a mesh that is nearest to another.
 pub(crate) struct Nearest {
@@ -99,6 +101,73 @@ impl Bvh {
             };
         }
     }
+}
+
+impl Bvh {
+    /// Calls `visit` with each triangle that lies within the radius of some `open` points, and with their lanes. The
+    /// lanes that it returns are finished. Returns those that are left.
+    ///
+    /// The points may lie on far apart islands, so boxes in the ball round them all are tested against each one too.
+    #[inline(always)]
+    pub fn near_each<S: Simd>(
+        &self,
+        (points, radius): (Vectors<S>, Lanes<S>),
+        mut open: Mask<S>,
+        mut visit: impl FnMut(usize, Mask<S>) -> Mask<S>,
+    ) -> Mask<S> {
+        let around = bounds_of(points, open);
+        let limit = (around.diagonal() / 2.0 + reduce_max(radius, open)).powi(2);
+        let mut orientation = Orientation::WORLD;
+        let mut centre_in_box = around.centre();
+        let mut points_in_box = points;
+        let mut stack = [self.root(); STACK_SIZE];
+        let mut top = 1;
+        while top > 0 && open.any_true() {
+            top -= 1;
+            let index = stack[top];
+            let node = &self.nodes[index as usize];
+            if node.orientation != orientation {
+                orientation = node.orientation;
+                centre_in_box = orientation.box_from_world() * around.centre();
+                points_in_box = transform_vector(orientation.box_from_world(), points);
+            }
+            for slot in SetBits(node.squared_distances(centre_in_box, limit).1) {
+                let slot = slot % WIDTH;
+                if (open & squared_distance_to_box(points_in_box, node.bounds(slot)).less(radius * radius)).all_false()
+                {
+                    continue;
+                }
+                match node.child(index, slot) {
+                    Child::Node(child) => {
+                        stack[top] = child;
+                        top += 1;
+                    }
+                    Child::Triangles(triangles) => {
+                        for triangle in triangles {
+                            let squares = DistanceTo::new(self.corners(triangle)).squared(points);
+                            let near = open & squares.less(radius * radius);
+                            if near.any_true() {
+                                open &= !visit(triangle, near);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        open
+    }
+}
+
+#[inline(always)]
+pub(super) fn squared_distance_to_box<F: Number>(point: V3<F>, bounds: Bounds) -> F {
+    let below = splat(point.x, bounds.min) - point;
+    let above = point - splat(point.x, bounds.max);
+    let gap = V3::new(
+        below.x.max(above.x).max(0.0),
+        below.y.max(above.y).max(0.0),
+        below.z.max(above.z).max(0.0),
+    );
+    gap.dot(gap)
 }
 
 impl Node {

@@ -9,10 +9,10 @@ use tangentry_lanes::{Lanes, Number, V3};
 
 use super::Tile;
 use super::origins::Origins;
-use crate::bvh::{Bvh, DistanceTo, Facing, Hits, Rays};
+use crate::bvh::{Bvh, Facing, Hits, Rays};
 use crate::gap::greatest_gap;
 use crate::low::Low;
-use crate::packet::{Mask, Vectors, bounds_of, reduce_max};
+use crate::packet::{Mask, Vectors};
 use crate::vectors::splat;
 use crate::{Options, fit};
 
@@ -219,21 +219,13 @@ impl Tile<'_> {
         }
         let normals = self.high.flat_normals(hits, rays.direction);
         let low = &self.low.bvh;
-        let around = bounds_of(points, open);
-        let mut unclaimed = open;
-        low.near(
-            around.centre(),
-            around.diagonal() / 2.0 + reduce_max(radius, open),
+        let unclaimed = low.near_each(
+            (points, radius),
+            open,
             #[inline(always)]
-            |face, limit| {
-                let near = DistanceTo::new(low.corners(face)).squared(points).less(radius * radius);
-                if (near & unclaimed).any_true() {
-                    let parallel = normals.dot(splat(hits.t, low.normal(face))).abs().above(PARALLEL);
-                    unclaimed &= !(near & parallel & low.part(face).meets_lanes::<S>(rays.parts));
-                    if unclaimed.all_false() {
-                        *limit = -1.0;
-                    }
-                }
+            |face, near| {
+                let parallel = normals.dot(splat(hits.t, low.normal(face))).abs().above(PARALLEL);
+                near & parallel & low.part(face).meets_lanes::<S>(rays.parts)
             },
         );
         open & !unclaimed
