@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use dds::header::{Caps2, Dx9PixelFormat, FourCC, Header, ParseOptions};
+use dds::header::{Caps2, Dx9PixelFormat, FourCC, Header, ParseOptions, PixelFormatFlags};
 
 use super::surface::TexelFormat;
 use super::texture::level_size;
@@ -12,14 +12,29 @@ use crate::Image;
 /// ATI's name for BC5 with x first, which is the order of `ATI2` as every tool now writes it.
 const A2XY: FourCC = FourCC(u32::from_le_bytes(*b"A2XY"));
 
-pub(super) fn parse(mut bytes: &[u8]) -> Result<Header, Fault> {
+pub(super) fn parse(bytes: &[u8]) -> Result<Header, Fault> {
+    Ok(parse_with_padding(bytes)?.0)
+}
+
+/// The header, and whether its alpha is only padding. The crate knows formats such as X8B8G8R8 by their twins with alpha.
+fn parse_with_padding(mut bytes: &[u8]) -> Result<(Header, bool), Fault> {
     let mut header = Header::read(&mut bytes, &ParseOptions::new_permissive(None))?;
-    if let Header::Dx9(legacy) = &mut header
-        && legacy.pixel_format == Dx9PixelFormat::FourCC(A2XY)
-    {
-        legacy.pixel_format = Dx9PixelFormat::FourCC(FourCC::ATI2);
+    let is_known = dds::Format::from_header(&header).is_ok();
+    let Header::Dx9(legacy) = &mut header else {
+        return Ok((header, false));
+    };
+    let mut is_padded = false;
+    match &mut legacy.pixel_format {
+        Dx9PixelFormat::FourCC(code) if *code == A2XY => *code = FourCC::ATI2,
+        Dx9PixelFormat::Mask(masks) if !is_known && masks.flags == PixelFormatFlags::RGB => {
+            let all_bits = u32::MAX >> (u32::BITS - u32::from(masks.rgb_bit_count));
+            masks.a_bit_mask = all_bits & !(masks.r_bit_mask | masks.g_bit_mask | masks.b_bit_mask);
+            masks.flags = PixelFormatFlags::RGBA;
+            is_padded = true;
+        }
+        _ => {}
     }
-    Ok(header)
+    Ok((header, is_padded))
 }
 
 pub(super) fn kind(bytes: &[u8]) -> Result<Option<TextureKind>, Fault> {
@@ -58,7 +73,7 @@ pub(super) fn decode(
     level: u32,
     faces: usize,
 ) -> Result<Vec<Image>, Fault> {
-    let header = parse(bytes)?;
+    let (header, is_padded) = parse_with_padding(bytes)?;
     let length_of = |levels: u32| -> usize {
         let sizes = (0..levels.min(u32::BITS)).map(|level| level_size(full_size, level));
         sizes.map(|[width, height]| format.byte_length(width, height)).sum()
@@ -67,9 +82,14 @@ pub(super) fn decode(
     // Each face is followed by its mips.
     let stride = length_of(header.mipmap_count().get());
     let [width, height] = level_size(full_size, level);
-    (0..faces)
-        .map(|face| format.decode(bytes, start + face * stride, width, height))
-        .collect()
+    let decode_face = |face| {
+        let mut image = format.decode(bytes, start + face * stride, width, height)?;
+        if is_padded {
+            image.change_rows(|_, [.., alpha]| alpha.fill(1.0));
+        }
+        Ok(image)
+    };
+    (0..faces).map(decode_face).collect()
 }
 
 fn first_level_offset(header: &Header) -> usize {

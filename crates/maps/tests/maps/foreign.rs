@@ -141,6 +141,18 @@ fn psd([channels, bits, mode]: [u8; 3], layer_count: i16, pixels: &[u8]) -> Vec<
 }
 
 #[test]
+fn the_unused_bits_of_a_dds_are_no_alpha() {
+    for (bits, masks, texel, expected) in [
+        (32, [0xff, 0xff00, 0xff_0000], &[10, 20, 30, 0][..], [10, 20, 30, 255]),
+        (16, [0x7c00, 0x3e0, 0x1f], &[0x00, 0x7c], [255, 0, 0, 255]),
+    ] {
+        let mut file = dds(&[0; 4], 1, 0, &texel.repeat(16));
+        file[80..104].copy_from_slice(&words(&[0x40, 0, bits, masks[0], masks[1], masks[2]]));
+        assert_eq!(read(&file).bytes(), expected.repeat(16));
+    }
+}
+
+#[test]
 fn a_tiffs_extra_channel_is_alpha_with_or_without_the_predictor() {
     let plain = tiff([2, 1], &[(277, 4), (338, 0)], &[10, 20, 30, 200, 11, 22, 33, 204]);
     let predicted = tiff([2, 1], &[(277, 4), (338, 0), (317, 2)], &[10, 20, 30, 200, 1, 2, 3, 4]);
