@@ -57,6 +57,10 @@ pub const SAME_VALUE: f32 = 0.04;
 pub const OBJECT_SPACE_COSINE: f32 = 0.8;
 /// How much better it must fit so than as a tangent-space map, or than on other axes.
 pub const OBJECT_SPACE_LEAD: f32 = 0.1;
+/// The variance of x and y from which they alone can show object space. A whole ball's normals have two thirds.
+pub const OBJECT_SPACE_VARIANCE: f32 = 0.1;
+/// The fraction of it that the mesh's normals may leave unexplained. The five real maps that set it stay below.
+pub const OBJECT_SPACE_RESIDUAL: f32 = 0.25;
 
 // Whether a map was made for its mesh.
 
@@ -224,6 +228,8 @@ pub const BORDER_STEP_ANGLE: f32 = 10.0;
 pub const UNPADDED_FRACTION: f32 = 0.5;
 /// The fraction of all borders from which the lines can be more than a note.
 pub const PLAINLY_UNPADDED_FRACTION: f32 = 0.3;
+/// The fraction of the unused texels that must be background for that. Those of a trim sheet hold other relief.
+pub const PLAIN_BACKGROUND_FRACTION: f32 = 0.9;
 /// The longer side of the mip in which the lines are measured: that of a prop at a few paces.
 pub const DISTANT_MIP_SIDE: usize = 256;
 

@@ -63,6 +63,16 @@ pub fn with_green(name: &str, green: Green) -> String {
     renamed
 }
 
+/// `name` with no word for a convention, nor the separator before one.
+pub fn without_green(name: &str) -> String {
+    let mut plain = name.to_owned();
+    for (range, ..) in mentions(name).into_iter().rev() {
+        let start = name[..range.start].trim_end_matches(['_', '-', ' ']).len();
+        plain.replace_range(start..range.end, "");
+    }
+    plain
+}
+
 /// Whether a file name calls its image a normal map.
 pub fn says_normal_map(name: &str) -> bool {
     normal_word(name).is_some()
@@ -177,6 +187,17 @@ mod tests {
                 (opengl, directx)
             );
             assert_eq!(with_green(opengl, Green::Up), opengl);
+        }
+    }
+
+    #[test]
+    fn a_convention_is_taken_out_with_its_separator() {
+        for (name, plain) in [
+            ("a_NormalDX.png", "a_Normal.png"),
+            ("a_nor_gl_1k.jpg", "a_nor_1k.jpg"),
+            ("a.png", "a.png"),
+        ] {
+            assert_eq!(without_green(name), plain);
         }
     }
 

@@ -109,6 +109,11 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
         .iter()
         .find(|ballot| !ballot.is_clear())
         .map(|ballot| ballot.source);
+    // Against a curl that needed a second source, the opposing one may mean that the map is right as it is.
+    let is_weak = shown
+        .statistics
+        .curl_z_score
+        .is_some_and(|z_score| z_score < CONVINCING_Z_SCORE);
     let (is_overturned, sign) = match opponent {
         _ if shown.is_partial && prior.odds.is_finite() => (false, Sign::Open),
         _ if prior.odds.is_infinite() => (false, Sign::Stated),
@@ -121,9 +126,13 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
                 Sign::Open
             },
         ),
-        Some(source) if least_odds < ODDS_TO_REPAIR && is_accused => {
+        Some(source) if (least_odds < ODDS_TO_REPAIR || is_weak) && (is_accused || changes_look) => {
             let is_likely = odds.abs() >= ODDS_TO_NAME;
-            (odds <= -ODDS_TO_NAME, Sign::Contested { source, is_likely })
+            // One source alone does not accuse a map that its tangents or strength already suit.
+            (
+                changes_look && odds <= -ODDS_TO_NAME,
+                Sign::Contested { source, is_likely },
+            )
         }
         None if odds < ODDS_TO_NAME && is_accused => (false, Sign::Open),
         _ => (false, if own_odds > 0.0 { Sign::Shown } else { Sign::Assumed }),

@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+use tangentry_maps::Row;
 
 use super::plan::Plan;
 use crate::case::Case;
 use crate::code::Severity;
 use crate::diagnosis::Diagnosis;
 use crate::edit::Step;
-use crate::mesh::{MappedMesh, Probe, SeamPoint, Side, degrees, edge_sides, seam_points};
+use crate::mesh::{MappedMesh, Probe, SeamPoint, Side, Texels, degrees, edge_sides, seam_points};
 use crate::place::Place;
 use crate::problem::Problem;
 use crate::statistics::Statistics;
@@ -60,7 +61,7 @@ fn hard_edges(case: &Case, plan: &Plan) -> Option<Diagnosis> {
 
 fn padding(case: &Case) -> Option<Diagnosis> {
     let layout = case.layout?;
-    let background = background(case, &layout.regions)?;
+    let (background, background_fraction) = background(case, &layout.regions)?;
     let is_background = |index: usize| case.texels.vector(index).distance(background) < SAME_VALUE;
     let stands_out = |side: &Side| {
         let texel = case.texels.vector(side.index());
@@ -77,7 +78,8 @@ fn padding(case: &Case) -> Option<Diagnosis> {
         let fraction = sides.len() as f32 / exposed as f32;
         let visibility = bleeding(case, |index| layout.regions[index] == 0 && is_background(index));
         // It shows only from afar, so what would be an error anywhere else is a warning.
-        let severity = if fraction >= PLAINLY_UNPADDED_FRACTION && visibility.severity() == Severity::Error {
+        let is_plain = fraction >= PLAINLY_UNPADDED_FRACTION && background_fraction >= PLAIN_BACKGROUND_FRACTION;
+        let severity = if is_plain && visibility.severity() == Severity::Error {
             Severity::Warning
         } else {
             Severity::Note
@@ -114,10 +116,21 @@ fn bleeding(case: &Case, is_background: impl Fn(usize) -> bool) -> Visibility {
 
 /// Pads over the background alone: unused texels that hold other normals may be another model's.
 fn pad(case: &Case, regions: &[u32], background: Vec3) -> Step {
-    let is_normal = |texel: Vec3| (texel.length() - 1.0).abs() < 0.3;
-    let is_relief = |texel: Vec3| is_normal(texel) && texel.distance(background) >= SAME_VALUE;
-    let is_kept = |index: usize| regions[index] != 0 || is_relief(case.texels.vector(index));
-    let kept = Arc::new((0..regions.len()).map(is_kept).collect::<Vec<_>>());
+    let is_normal = |texel: Vec3| (0.7 * 0.7..1.3 * 1.3).contains(&texel.length_squared());
+    let is_relief = |texel: Vec3| is_normal(texel) & (texel.distance_squared(background) >= SAME_VALUE.powi(2));
+    let Texels { image, packing } = case.texels;
+    let mut kept = Vec::with_capacity(regions.len());
+    let mut row = Row::default();
+    for (y, regions) in regions.chunks(image.width).enumerate() {
+        image.read_row(y, &mut row);
+        let texels = (0..image.width).map(|x| Vec3::from(packing.vector(row.each_ref().map(|values| values[x]))));
+        kept.extend(
+            texels
+                .zip(regions)
+                .map(|(texel, &region)| (region != 0) | is_relief(texel)),
+        );
+    }
+    let kept = Arc::new(kept);
     if is_normal(background) {
         Step::Pad {
             from: Arc::new(regions.iter().map(|&region| region != 0).collect()),
@@ -133,8 +146,8 @@ fn pad(case: &Case, regions: &[u32], background: Vec3) -> Step {
     }
 }
 
-/// The one value that most of the unused texels have, if there is one. The rest of a tile has others too.
-fn background(case: &Case, regions: &[u32]) -> Option<Vec3> {
+/// The one value that most of the unused texels have, and their fraction. The rest of a tile has others too.
+fn background(case: &Case, regions: &[u32]) -> Option<(Vec3, f32)> {
     // An odd stride, so that the sample does not fall in a few columns.
     let unused = (0..regions.len())
         .step_by((regions.len() / 4096) | 1)
@@ -145,7 +158,8 @@ fn background(case: &Case, regions: &[u32]) -> Option<Vec3> {
         .iter()
         .for_each(|vector| *counts.entry(vector.to_array().map(f32::to_bits)).or_insert(0) += 1);
     let (bits, count) = counts.into_iter().max_by_key(|&(bits, count)| (count, bits))?;
-    (3 * count > 2 * vectors.len()).then(|| bits.map(f32::from_bits).into())
+    let fraction = count as f32 / vectors.len() as f32;
+    (3 * count > 2 * vectors.len()).then(|| (bits.map(f32::from_bits).into(), fraction))
 }
 
 fn place_of<'a>(case: &Case, sides: impl Iterator<Item = &'a Side<'a>>) -> Place {

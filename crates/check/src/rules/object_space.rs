@@ -14,7 +14,7 @@ use crate::mesh::{Probe, Texels, probes};
 use crate::problem::{Obstacle, Problem, Unexamined};
 use crate::statistics::Statistics;
 use crate::subject::Claim;
-use crate::thresholds::{OBJECT_SPACE_COSINE, OBJECT_SPACE_LEAD};
+use crate::thresholds::{OBJECT_SPACE_COSINE, OBJECT_SPACE_LEAD, OBJECT_SPACE_RESIDUAL, OBJECT_SPACE_VARIANCE};
 use crate::uses::{Geometry, MapUse};
 
 /// The length of the mean normal above which a mesh is a plane.
@@ -34,7 +34,7 @@ pub(super) fn diagnose(case: &Case) -> Option<Diagnosis> {
         packing: case.survey.packing,
     };
     let fit = best_fit(&case.probes, stored, looks_it);
-    if fit.is_none() && !looks_it {
+    if fit.is_none() && !looks_it && !follows_normals_in_red_and_green(&case.probes, stored) {
         return None;
     }
     if matches!(claim(case), Claim::User | Claim::None) {
@@ -100,6 +100,36 @@ fn best_fit(probes: &[Probe], texels: Texels, on_any_axes: bool) -> Option<Fit> 
     // On a plane, a tangent-space map that leans one way may follow the normal by chance.
     let could_be_chance = mean_normal.length() > PLANE && mean_z > 1.0 - OBJECT_SPACE_COSINE;
     (best.mean_cosine > OBJECT_SPACE_COSINE.max(mean_z + OBJECT_SPACE_LEAD) && !could_be_chance).then_some(best)
+}
+
+/// Whether x and y are two components of the mesh's normals. Some exporters rebuild z as a tangent-space map has it,
+/// which leaves an object-space map no far side to be known by.
+fn follows_normals_in_red_and_green(probes: &[Probe], texels: Texels) -> bool {
+    let mut sum = Vec2::ZERO;
+    let mut squares = 0.0;
+    let mut normal_squares = Vec3::ZERO;
+    let mut moments = [Vec3::ZERO; 2];
+    let mut faces = Vec3::ZERO;
+    for probe in probes {
+        faces += probe.mapped.face_normal(probe.triangle);
+        let normal = probe.frames.own.normal();
+        let texel = texels.vector(probe.texel_index(Vec2::ZERO)).truncate();
+        sum += texel;
+        squares += texel.length_squared();
+        normal_squares += normal * normal;
+        moments[0] += normal * texel.x;
+        moments[1] += normal * texel.y;
+    }
+    let count = probes.len().max(1) as f32;
+    let variance = squares / count - (sum / count).length_squared();
+    let residual = |[x, y]: [usize; 2]| {
+        let matched = moments[0][x].abs() + moments[1][y].abs();
+        (squares - 2.0 * matched + normal_squares[x] + normal_squares[y]) / count
+    };
+    let mut pairs = [[0, 1], [0, 2], [1, 0], [1, 2], [2, 0], [2, 1]].into_iter();
+    // On a plane, a bake that undoes bent normals follows them too.
+    let is_plane = faces.length() > PLANE * count;
+    !is_plane && variance > OBJECT_SPACE_VARIANCE && pairs.any(|pair| residual(pair) < OBJECT_SPACE_RESIDUAL * variance)
 }
 
 /// The 48 ways to exchange and negate three axes.

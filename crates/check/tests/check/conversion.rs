@@ -1,5 +1,6 @@
 //! The baker's conversion reads an object-space map as the checker does.
 
+use tangentry_check::{Code, Severity};
 use tangentry_io::Context;
 use tangentry_jobs::bake::{BakeJob, bake_files};
 use tangentry_maps::read;
@@ -8,6 +9,15 @@ use crate::BALL;
 use crate::pictures::recoloured;
 use crate::planting::faults::Fault;
 use crate::planting::{map, mean_degrees, normal_pass, with_map};
+
+#[test]
+fn an_object_space_map_whose_z_was_rebuilt_is_named_and_left_alone() {
+    let object_space = map(&Fault::ObjectSpace.plant(&BALL));
+    let rebuilt = recoloured(&object_space, |[x, y, z, _]| [x, 1.0 - z, 0.5 + (y - 0.5).abs()]);
+    let report = crate::check(&with_map(&BALL, "map.png", rebuilt));
+    assert_eq!(crate::faults(&report), [(Code::ObjectSpace, Severity::Error)]);
+    assert!(report.edits().is_empty());
+}
 
 #[test]
 fn an_object_space_map_is_converted_on_whatever_axes_it_has() {

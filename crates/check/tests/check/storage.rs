@@ -80,10 +80,12 @@ fn z_from_zero_to_one_is_brought_to_the_usual_range() {
 
 #[test]
 fn a_flat_that_leans_is_centred_but_shingles_are_not() {
-    let curved = recoloured(&truth(0.1), |[x, y, z, _]| [x, y, z].map(|value| value.powf(1.12)));
-    let report = check_image("a_n.png", curved.clone(), &CheckOptions::default());
-    assert_eq!(faults(&report), [(Code::BiasedFlat, Severity::Warning)]);
-    assert!(distance(&report.repaired_image(curved), &truth(0.1)) < 1.0);
+    for (slope, power) in [(0.1, 1.12), (0.2, 0.66)] {
+        let curved = recoloured(&truth(slope), |[x, y, z, _]| [x, y, z].map(|value| value.powf(power)));
+        let report = check_image("a_n.png", curved.clone(), &CheckOptions::default());
+        assert_eq!(faults(&report), [(Code::BiasedFlat, Severity::Warning)], "{power}");
+        assert!(distance(&report.repaired_image(curved), &truth(slope)) < 1.0, "{power}");
+    }
 
     let shingles = of_slopes(128, &|point| waves(point, 4, 16.0, 0.1) + Vec2::new(0.0, 0.15));
     assert_eq!(faults(&check_image("a_n.png", shingles, &CheckOptions::default())), []);

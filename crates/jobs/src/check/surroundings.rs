@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tangentry_check::{Companion, ImportSettings, Surroundings};
 use tangentry_io::{Context, Files, folder_of};
-use tangentry_maps::names::{green_of, with_green};
+use tangentry_maps::names::{green_of, with_green, without_green};
 use tangentry_maps::{Format, Image, TextureHeader, is_grey};
 use tangentry_projects::{Project, TextureSet};
 use tangentry_scene::{ImageData, ImageSource};
@@ -110,9 +110,10 @@ impl Surroundings for Beside {
         let (Some(path), Some(green)) = (image.path(), green_of(&image.name)) else {
             return false;
         };
-        image
-            .files()
-            .is_file(&path.with_file_name(with_green(&image.name, green.opposite())))
+        let twins = [with_green(&image.name, green.opposite()), without_green(&image.name)];
+        twins
+            .iter()
+            .any(|twin| image.files().is_file(&path.with_file_name(twin)))
     }
 }
 

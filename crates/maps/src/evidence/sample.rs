@@ -169,6 +169,14 @@ impl<'a> Sample<'a> {
         let spread = self.quantile(0.5, |vector| (vector[0] - x).hypot(vector[1] - y));
         (bias.abs() >= MIN_BIAS + spread / 4.0).then_some(bias)
     }
+
+    /// Whether x and y vary about their means, and not together as the shades of a photograph do.
+    pub fn varies_like_slopes(&self) -> bool {
+        let offsets = |[x, y, _]: [f32; 3]| [x - self.mean[0], y - self.mean[1], 0.0];
+        let variance = self.average(|vector| lean(offsets(vector)));
+        let covariance = self.average(|vector| offsets(vector)[0] * offsets(vector)[1]);
+        variance > MIN_BIAS.powi(2) && 2.0 * covariance.abs() < PHOTO_CORRELATION * variance
+    }
 }
 
 /// The squared sine of a unit vector's tilt.

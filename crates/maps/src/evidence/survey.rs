@@ -260,10 +260,14 @@ impl<'a> Decoding<'a> {
             let kind = if is_steep { Kind::Tangent } else { Kind::Object };
             return misplaced.or_else(|| stored.sample.varies().then_some(Self { kind, ..stored }));
         }
+        let is_strongly_biased = || {
+            let leans = sample.faces_out() && sample.bias().is_some() && sample.varies_like_slopes();
+            leans && Curl::of(image, packing).reading.is_some()
+        };
         Curve::VARIANTS
             .iter()
             .find_map(with_curve)
-            .or_else(|| stored.sample.has_full_blue().then_some(stored))
+            .or_else(|| (stored.sample.has_full_blue() || is_strongly_biased()).then(|| Self::plain(texels, packing)))
     }
 
     /// Normals in two channels. No length vouches for those, so the curl is asked where the packing is in doubt.
