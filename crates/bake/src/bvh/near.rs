@@ -5,7 +5,7 @@ use tangentry_lanes::fearless_simd::prelude::*;
 use tangentry_lanes::{Lanes, Number, V3};
 
 use super::{Bounds, Bvh, Child, Node, Orientation, STACK_SIZE, SetBits, WIDTH};
-use crate::packet::{Mask, Vectors, bounds_of, reduce_max};
+use crate::packet::{Vectors, bounds_of, reduce_max};
 use crate::parts::Part;
 use crate::vectors::{splat, transform_vector};
 
@@ -104,25 +104,26 @@ impl Bvh {
 }
 
 impl Bvh {
-    /// Calls `visit` with each triangle that lies within the radius of some `open` points, and with their lanes. The
-    /// lanes that it returns are finished. Returns those that are left.
+    /// As [`Bvh::near`] for a point in each lane, with a squared radius that is 0 in those without one. `visit` gets
+    /// the squared distances to the triangle too. Returns the squared radii that it leaves.
     ///
     /// The points may lie on far apart islands, so boxes in the ball round them all are tested against each one too.
     #[inline(always)]
     pub fn near_each<S: Simd>(
         &self,
-        (points, radius): (Vectors<S>, Lanes<S>),
-        mut open: Mask<S>,
-        mut visit: impl FnMut(usize, Mask<S>) -> Mask<S>,
-    ) -> Mask<S> {
+        points: Vectors<S>,
+        mut limits: Lanes<S>,
+        mut visit: impl FnMut(usize, Lanes<S>, &mut Lanes<S>),
+    ) -> Lanes<S> {
+        let open = limits.above(0.0);
         let around = bounds_of(points, open);
-        let limit = (around.diagonal() / 2.0 + reduce_max(radius, open)).powi(2);
+        let limit = (around.diagonal() / 2.0 + reduce_max(limits, open).sqrt()).powi(2);
         let mut orientation = Orientation::WORLD;
         let mut centre_in_box = around.centre();
         let mut points_in_box = points;
         let mut stack = [self.root(); STACK_SIZE];
         let mut top = 1;
-        while top > 0 && open.any_true() {
+        while top > 0 && limits.above(0.0).any_true() {
             top -= 1;
             let index = stack[top];
             let node = &self.nodes[index as usize];
@@ -133,7 +134,9 @@ impl Bvh {
             }
             for slot in SetBits(node.squared_distances(centre_in_box, limit).1) {
                 let slot = slot % WIDTH;
-                if (open & squared_distance_to_box(points_in_box, node.bounds(slot)).less(radius * radius)).all_false()
+                if squared_distance_to_box(points_in_box, node.bounds(slot))
+                    .less(limits)
+                    .all_false()
                 {
                     continue;
                 }
@@ -145,16 +148,15 @@ impl Bvh {
                     Child::Triangles(triangles) => {
                         for triangle in triangles {
                             let squares = DistanceTo::new(self.corners(triangle)).squared(points);
-                            let near = open & squares.less(radius * radius);
-                            if near.any_true() {
-                                open &= !visit(triangle, near);
+                            if squares.less(limits).any_true() {
+                                visit(triangle, squares, &mut limits);
                             }
                         }
                     }
                 }
             }
         }
-        open
+        limits
     }
 }
 

@@ -7,9 +7,9 @@ use tangentry_scene::NormalSpace;
 use tangentry_shading::Frame;
 
 use super::{Samples, Tile};
-use crate::bvh::{Bvh, DistanceTo, Rays};
+use crate::bvh::{Bvh, Rays};
 use crate::low::LowFace;
-use crate::packet::{Distinct, Ids, Mask, Vectors, bounds_of, reduce_max};
+use crate::packet::{Distinct, Ids, Mask, Vectors};
 use crate::vectors::{interpolate, splat};
 
 /// One point of the low mesh in each lane.
@@ -113,18 +113,14 @@ impl Tile<'_> {
     #[inline(always)]
     fn clear_of<S: Simd>(&self, creases: &Bvh, rays: &Rays<S>) -> Lanes<S> {
         let falloff = self.distances.skew_falloff;
-        let around = bounds_of(rays.origin, rays.active);
-        let mut nearest = rays.origin.x.constant(falloff * falloff);
-        let radius = around.diagonal() / 2.0;
-        creases.near(
-            around.centre(),
-            radius + falloff,
+        let like = rays.origin.x;
+        let nearest = creases.near_each(
+            rays.origin,
+            Lanes::select(rays.active, like.constant(falloff * falloff), like.constant(0.0)),
             #[inline(always)]
-            |crease, limit| {
-                let own = creases.part(crease);
-                let square = DistanceTo::new(creases.corners(crease)).squared(rays.origin);
-                nearest = Lanes::select(own.meets_lanes::<S>(rays.parts), nearest.min(square), nearest);
-                *limit = (radius + reduce_max(nearest, rays.active).sqrt()).powi(2);
+            |crease, squares, nearest| {
+                let is_own = creases.part(crease).meets_lanes::<S>(rays.parts);
+                *nearest = Lanes::select(is_own, nearest.min(squares), *nearest);
             },
         );
         let weight = nearest.sqrt() / falloff;

@@ -219,15 +219,16 @@ impl Tile<'_> {
         }
         let normals = self.high.flat_normals(hits, rays.direction);
         let low = &self.low.bvh;
-        let unclaimed = low.near_each(
-            (points, radius),
-            open,
+        let limits = low.near_each(
+            points,
+            Lanes::select(open, radius * radius, radius.constant(0.0)),
             #[inline(always)]
-            |face, near| {
+            |face, squares, limits| {
                 let parallel = normals.dot(splat(hits.t, low.normal(face))).abs().above(PARALLEL);
-                near & parallel & low.part(face).meets_lanes::<S>(rays.parts)
+                let claims = squares.less(*limits) & parallel & low.part(face).meets_lanes::<S>(rays.parts);
+                *limits = Lanes::select(claims, squares.constant(-1.0), *limits);
             },
         );
-        open & !unclaimed
+        limits.below(0.0)
     }
 }
