@@ -83,7 +83,8 @@ fn parse(file: &[u8], content: Content, context: &Context) -> Result<ufbx::Scene
         ignore_animation: content != Content::Animated,
         generate_missing_normals: true,
         use_blender_pbr_material: true,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        // Exporters write -1 for a corner that a layer leaves out.
+        index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         node_depth_limit: limits.max_depth.clamp(1, i32::MAX as u64) as u32,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         target_unit_meters: 1.0,

@@ -33,19 +33,22 @@ impl<'a> Corners<'a> {
     }
 
     fn normal(&self, corner: usize) -> Option<[f32; 3]> {
-        self.normals.map(|normals| vector(normals[corner]).into())
+        self.normals
+            .map(|normals| vector(at_corner(&normals.values, &normals.indices, corner)).into())
     }
 
     /// FBX stores the bitangent itself, pointing up the image.
     fn tangent(&self, corner: usize) -> Option<[f32; 4]> {
-        let [tangent, bitangent] = self.frames?.map(|vectors| vector(vectors[corner]));
+        let [tangent, bitangent] = self
+            .frames?
+            .map(|vectors| vector(at_corner(&vectors.values, &vectors.indices, corner)));
         let mirrored = Vec3::from(self.normal(corner)?).cross(tangent).dot(bitangent) < 0.0;
         Some(tangent.extend(if mirrored { -1.0 } else { 1.0 }).into())
     }
 
     fn color(&self, corner: usize) -> Option<[f32; 4]> {
         self.colors
-            .map(|colors| colors[corner])
+            .map(|colors| at_corner(&colors.values, &colors.indices, corner))
             .map(|layer| [layer.x, layer.y, layer.z, layer.w].map(|value| value as f32))
     }
 
@@ -63,7 +66,13 @@ pub fn uv_sets(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::UvSet> {
 }
 
 fn uv(set: &ufbx::VertexVec2, corner: usize) -> [f32; 2] {
-    [set[corner].x as f32, set[corner].y as f32]
+    let uv = at_corner(&set.values, &set.indices, corner);
+    [uv.x as f32, uv.y as f32]
+}
+
+/// A layer's value at a corner, or zero where it has none.
+fn at_corner<T: Copy + Default>(values: &[T], indices: &[u32], corner: usize) -> T {
+    values.get(indices[corner] as usize).copied().unwrap_or_default()
 }
 
 /// The polygons of `mesh`, whose parts are its material slots, in the space of `node`'s geometry.

@@ -67,6 +67,15 @@ pub fn plain_quad() -> String {
 }
 
 #[test]
+fn a_corner_that_a_uv_set_leaves_out_is_at_its_origin() {
+    let direct = "\"Direct\"\n    UV: *8 { a: 0,0,1,0,1,1,0,1 }";
+    let indexed = "\"IndexToDirect\"\n    UV: *6 { a: 1,0,1,1,0,1 }\n    UVIndex: *4 { a: -1,0,1,2 }";
+    assert!(plain_quad().contains(direct));
+    let mesh = mesh_of("wall.fbx", plain_quad().replace(direct, indexed));
+    assert_eq!(mesh, mesh_of("quad.obj", QUAD_OBJ));
+}
+
+#[test]
 fn the_upright_quad_is_that_of_obj() {
     let folder = Folder::new();
     let map = folder.image("textures/Brick.png", [0.5, 0.5, 1.0]);
