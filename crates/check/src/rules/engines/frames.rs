@@ -143,7 +143,12 @@ impl<'a> Frames<'a> {
             return false;
         }
         let facet_vote = |(index, point): (usize, &SurfacePoint)| {
-            let face = case.meshes[point.mesh].face_normal(point.triangle);
+            let mapped = &case.meshes[point.mesh];
+            let face = mapped.face_normal(point.triangle);
+            // Where there is no bend to undo, frames that only weaken the relief would seem to flatten the face.
+            if degrees(mapped.frames(point.triangle, point.weights).own.normal(), face) < 2.0 * EXACT_ANGLE {
+                return 0.0;
+            }
             let [tilt, rival_tilt] = pair.map(|drawn| degrees(drawn.normals[index], face));
             let wins = |tilt: f32, rival: f32| f32::from(tilt < EXACT_ANGLE && rival > 2.0 * EXACT_ANGLE);
             wins(tilt, rival_tilt) - wins(rival_tilt, tilt)
