@@ -66,6 +66,8 @@ pub(crate) fn twice_area([p, q, r]: [Point; 3]) -> i64 {
 
 /// Up to this many blocks, testing them all is quicker than finding those that a triangle touches.
 const MAX_BLOCKS_IN_BOX: i32 = 12;
+/// Samples whose spans are found together, so that the loops over them need not wait for each in turn.
+const SAMPLES_AHEAD: usize = 4;
 
 const COLUMN: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
 const ROW: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
@@ -160,17 +162,23 @@ impl Triangle {
         } else {
             None
         };
+        let mut narrowed = [in_box; SAMPLES_AHEAD];
         for (sample, offset) in samples.iter().enumerate() {
+            if let Some(crossings) = &crossings
+                && sample % SAMPLES_AHEAD == 0
+            {
+                for (spans, offset) in narrowed.iter_mut().zip(&samples[sample..]) {
+                    let x = origin[0] * SUBPIXELS + offset[0];
+                    let y = origin[1] * SUBPIXELS + offset[1];
+                    *spans = crossings.narrow(simd, &in_box, [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)]);
+                }
+            }
             let x = origin[0] * SUBPIXELS + offset[0];
             let y = origin[1] * SUBPIXELS + offset[1];
             let at_origin = [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)];
             let from_x = (x - p.x) as f32 / SUBPIXELS as f32;
             let from_y = (y - p.y) as f32 / SUBPIXELS as f32;
-            let spans = match &crossings {
-                Some(crossings) => crossings.narrow(simd, &in_box, at_origin),
-                None => in_box,
-            };
-            for (block_y, columns) in spans {
+            for (block_y, columns) in narrowed[sample % SAMPLES_AHEAD] {
                 let first = columns.start * 4;
                 let mut values = in_block;
                 for i in 0..3 {
