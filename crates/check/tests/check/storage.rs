@@ -2,12 +2,12 @@
 
 use glam::Vec2;
 use tangentry_check::{CheckOptions, Code, Container, Flipped, Severity, Subject, check_image};
-use tangentry_maps::{Image, Target};
+use tangentry_maps::{Green, Image, Target};
 use tangentry_scene::Shape;
 
 use crate::faults;
 use crate::images::for_target;
-use crate::pictures::{distance, of_slopes, recoloured, waves};
+use crate::pictures::{distance, of_slopes, recoloured, studs, waves};
 use crate::planted::on_shape;
 use crate::planting::map;
 
@@ -123,4 +123,23 @@ fn a_map_named_for_object_space_is_not_judged_as_tangent_space() {
         .map(|finding| (finding.code, finding.severity))
         .collect();
     assert_eq!(findings, [(Code::ObjectSpace, Severity::Note)]);
+}
+
+#[test]
+fn a_map_whose_red_and_green_lean_unequally_is_still_a_normal_map() {
+    let leaning = recoloured(&truth(0.4), |[x, y, z, _]| [x - 0.07, y - 0.13, z]);
+    let report = check_image("a_NormalGL.png", leaning, &CheckOptions::default());
+    assert!(report.find(Code::NotANormalMap).is_none(), "{:?}", faults(&report));
+    assert_eq!(report.maps[0].green, Some(Green::Up));
+}
+
+#[test]
+fn z_from_zero_to_one_is_found_in_sparse_relief() {
+    let rivets = of_slopes(512, &|point| studs(point, 128.0, 0.2, 1.0));
+    let stored = recoloured(&rivets, |[x, y, z, _]| [x, y, 2.0 * z - 1.0]);
+    let has_it = |map| {
+        let report = check_image("a_n.png", map, &CheckOptions::default());
+        report.find(Code::BlueRange).is_some()
+    };
+    assert!(has_it(stored) && !has_it(rivets));
 }

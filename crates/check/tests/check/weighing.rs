@@ -141,3 +141,17 @@ fn a_few_corners_give_a_verdict_but_no_repair() {
     assert_eq!(flipped.maps[0].green, Some(Green::Down));
     assert!(!flipped.fails() && flipped.edits().is_empty());
 }
+
+#[test]
+fn rays_of_padding_round_an_island_are_no_other_convention() {
+    let map = of_slopes(1024, &|point| {
+        let offset = point - 512.0;
+        let ray = ((offset.to_angle() + 4.0) * 12.0) as u32;
+        if offset.length() < 250.0 {
+            waves(point, 2, 20.0, 0.015)
+        } else {
+            (Vec2::new(random(1, ray), random(2, ray)) - 0.5) / 2.0
+        }
+    });
+    assert_eq!(faults(&check(map)), []);
+}

@@ -33,6 +33,12 @@ pub(super) fn energy(sums: &Sums) -> f32 {
     sums[..4].iter().sum::<f32>() / 2.0
 }
 
+/// Whether the slopes change in one direction with at least this `coherence`, from 0 to 1, as across a groove.
+pub(super) fn is_straight(sums: &Sums, coherence: f32) -> bool {
+    let [.., along, diagonal] = *sums;
+    along * along + diagonal * diagonal >= (coherence * energy(sums)).powi(2)
+}
+
 /// The [`Sums`] of one cell, given `∂p/∂y`, `∂q/∂x`, `∂p/∂x` and `∂q/∂y`.
 #[inline(always)]
 fn sums_of([a, b, c, d]: [f32; 4]) -> Sums {

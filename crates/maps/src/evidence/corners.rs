@@ -3,7 +3,7 @@
 //! Straight relief holds most of the energy of panels and tiles, and shows no direction of green. The streaks that
 //! padding leaves round UV islands are straight too, and show a random one. Without both, the rest is often plain.
 
-use super::cells::{Sums, energy};
+use super::cells::{Sums, energy, is_straight};
 use super::thresholds::*;
 use super::zones::{ZONE_COUNT, Zones};
 use crate::Green;
@@ -47,13 +47,12 @@ impl Corners {
     /// Adds a block, given its sums at each scale.
     fn add_block(&mut self, scales: &[Sums]) {
         for (votes, sums) in self.0.iter_mut().zip(scales) {
-            let [up, down, swapped, turned, along, diagonal] = *sums;
+            let [up, down, swapped, turned, ..] = *sums;
             let energy = energy(sums);
-            let is_corner = along * along + diagonal * diagonal < (MAX_CORNER_COHERENCE * energy).powi(2);
             let floor = CORNER_CURL_FLOOR * energy + 2.0 * QUIET_ENERGY;
             let margin = |own: f32, rival: f32| (rival - own) / (rival + own + floor);
             let vote = margin(up, down);
-            if is_corner && vote.abs() >= MIN_CORNER_VOTE {
+            if !is_straight(sums, MAX_CORNER_COHERENCE) && vote.abs() >= MIN_CORNER_VOTE {
                 votes.add(Votes {
                     sum: vote,
                     magnitudes: vote.abs(),

@@ -1,5 +1,7 @@
 //! A sample of an image's texels, read as vectors in one way, and the tests of whether they are normals.
 
+use std::ops::Range;
+
 use super::thresholds::*;
 use crate::Packing;
 
@@ -147,15 +149,28 @@ impl<'a> Sample<'a> {
         !self.is_unit() && (high - low > widest_range || high < 0.4)
     }
 
-    /// Whether blue holds z from 0 to 1, by the vectors that lean enough to tell.
+    /// Whether blue holds z from 0 to 1, and so falls twice as fast as it should.
     pub fn has_z_from_zero_to_one(&self) -> bool {
-        let leaning = self
+        self.fraction_falling(ZERO_TO_ONE_FALL)
+            .is_some_and(|fraction| fraction >= ZERO_TO_ONE_FRACTION)
+    }
+
+    /// Whether hardly any tilted vector has the z that its x and y leave.
+    pub fn has_inexact_z(&self) -> bool {
+        self.fraction_falling(EXACT_FALL)
+            .is_some_and(|fraction| fraction < EXACT_FRACTION)
+    }
+
+    /// The fraction of the tilted vectors whose z falls short of 1 by a `factor` of what a unit vector's would.
+    fn fraction_falling(&self, factor: Range<f32>) -> Option<f32> {
+        let tilted = self
             .vectors
             .iter()
-            .filter(|&&vector| (TELLING_LEAN..0.9).contains(&lean(vector)));
-        let error = |&vector: &[f32; 3]| ((vector[2] + 1.0) / 2.0 - (1.0 - lean(vector)).sqrt()).abs();
-        let mut errors: Vec<_> = leaning.map(error).collect();
-        errors.len() > self.vectors.len() / 50 + 8 && quantile(&mut errors, 0.75) < ZERO_TO_ONE_ERROR
+            .filter(|&&vector| TELLING_LEAN.contains(&lean(vector)));
+        let falls_so =
+            |&&vector: &&[f32; 3]| factor.contains(&((1.0 - vector[2]) / (1.0 - (1.0 - lean(vector)).sqrt())));
+        let count = tilted.clone().count();
+        (count >= MIN_TILTED).then(|| tilted.filter(falls_so).count() as f32 / count as f32)
     }
 
     /// The x and y of flat, if both are off zero by the same amount, as a tone curve leaves them. Shingles and ramps

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::cells::{Block, Map, PATCH, SCALES, Sums, TILE, energy};
+use super::cells::{Block, Map, PATCH, SCALES, Sums, TILE, energy, is_straight};
 use super::corners::ZonedCorners;
 use super::tally::Tally;
 use super::thresholds::*;
@@ -155,7 +155,8 @@ fn boldness(sums: &Sums) -> usize {
 /// The direction of green that one block shows beyond doubt.
 ///
 /// A JPEG keeps only the brightness of faint relief, so red and green come out alike. That can look flipped, but
-/// then it looks just as much as if the axes were exchanged.
+/// then it looks just as much as if the axes were exchanged. A slanted streak of padding, or the straight border of an
+/// island, is no surface and shows either direction by chance.
 fn green_of(sums: &Sums) -> Option<Green> {
     let [up, down, swapped, turned, ..] = *sums;
     let (green, least, most) = if up < down {
@@ -166,5 +167,5 @@ fn green_of(sums: &Sums) -> Option<Green> {
     let is_clear = most - least > BLOCK_MARGIN * (most + least);
     let is_telling = most - least > 2.0 * BLOCK_EVIDENCE * (energy(sums) + QUIET_ENERGY);
     let may_be_crosstalk = 2.0 * least >= swapped.min(turned);
-    (is_clear && is_telling && !may_be_crosstalk).then_some(green)
+    (is_clear && is_telling && !may_be_crosstalk && !is_straight(sums, STREAK_COHERENCE)).then_some(green)
 }

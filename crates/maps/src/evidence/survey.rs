@@ -69,6 +69,9 @@ pub struct Survey {
     pub blue_fault: Option<BlueFault>,
     /// The red and green of flat, from 0 to 1, where another tone curve has moved them off one half.
     pub biased_flat: Option<f32>,
+    /// Whether blue only roughly follows the tilt, as many image filters leave it.
+    #[serde(skip)]
+    pub has_inexact_z: bool,
     /// Whether alpha holds something besides the vector and full opacity.
     pub alpha_holds_data: bool,
     /// The median of how far the vectors' lengths are from 1.
@@ -194,6 +197,7 @@ impl Survey {
             } else {
                 None
             },
+            has_inexact_z: packing.stores_z() && sample.has_inexact_z(),
             alpha_holds_data: has_alpha && !packing.uses_alpha(),
             length_error: sample.length_error,
             length_range: [0.1, 0.9].map(|fraction| sample.quantile(fraction, length)),
@@ -260,10 +264,8 @@ impl<'a> Decoding<'a> {
             let kind = if is_steep { Kind::Tangent } else { Kind::Object };
             return misplaced.or_else(|| stored.sample.varies().then_some(Self { kind, ..stored }));
         }
-        let is_strongly_biased = || {
-            let leans = sample.faces_out() && sample.bias().is_some() && sample.varies_like_slopes();
-            leans && Curl::of(image, packing).reading.is_some()
-        };
+        let is_strongly_biased =
+            || sample.faces_out() && sample.varies_like_slopes() && Curl::of(image, packing).reading.is_some();
         Curve::VARIANTS
             .iter()
             .find_map(with_curve)

@@ -1,6 +1,8 @@
 //! Every threshold of the evidence from pixels, with what set it. "Real maps" are model-labelled maps from
 //! public projects; docs/accuracy.md has the figures.
 
+use std::ops::Range;
+
 // The curl of a set of blocks. A margin is how much less curl one reading leaves than another, from -1 to 1.
 
 /// The squared change of slope below which a block hardly votes: that of a few 8-bit steps.
@@ -45,6 +47,9 @@ pub const MIN_MIXED_ANGLE: f32 = 0.45;
 pub const BLOCK_MARGIN: f32 = 0.55;
 /// The fraction of a block's energy that must bear on that.
 pub const BLOCK_EVIDENCE: f32 = 0.15;
+/// How nearly all its slopes must change in one direction, from 0 to 1, for it to be a streak. At 0.97, a real trim
+/// sheet that holds both conventions is missed.
+pub const STREAK_COHERENCE: f32 = 0.99;
 /// The fraction of the energy of such blocks that the rarer direction must have, for two kinds of feature to be
 /// interleaved. The borders of islands give right atlases up to 10%.
 pub const INTERLEAVED_FRACTION: f64 = 0.2;
@@ -115,10 +120,18 @@ pub const MIN_MEAN_Z: f32 = 0.4;
 pub const ZONES_FACING_OUT: f32 = 0.8;
 /// The correlation of red and green above which they are two tints of one shade, as in a photograph.
 pub const PHOTO_CORRELATION: f32 = 0.6;
-/// The squared lean from which the two ways to store z differ by more than compression: about 17 degrees.
-pub const TELLING_LEAN: f32 = 0.09;
-/// The median error within which blue is z from 0 to 1. A map that was only shrunk fits that several times worse.
-pub const ZERO_TO_ONE_ERROR: f32 = 0.012;
+/// The squared leans at which the ways to store z differ by more than compression: from 14 to 77 degrees.
+pub const TELLING_LEAN: Range<f32> = 0.06..0.95;
+/// The fewest such vectors that show how it is stored.
+pub const MIN_TILTED: usize = 8;
+/// How many times further than a unit vector's z falls from 1 where it is stored from 0 to 1.
+pub const ZERO_TO_ONE_FALL: Range<f32> = 1.6..2.4;
+/// The fraction of the tilted vectors that must fall so. Real JPEGs reach it, and maps that were only shrunk half.
+pub const ZERO_TO_ONE_FRACTION: f32 = 0.75;
+/// The same factor where z is exact but for compression.
+pub const EXACT_FALL: Range<f32> = 0.75..1.3;
+/// The fraction of the tilted vectors that fall so even in a JPEG of a bake.
+pub const EXACT_FRACTION: f32 = 0.15;
 /// How far the median red and green must both be from zero for flat to lean, besides a quarter of their spread:
 /// five 8-bit steps. Right real maps stay within three.
 pub const MIN_BIAS: f32 = 0.04;
