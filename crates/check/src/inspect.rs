@@ -11,7 +11,7 @@ use crate::diagnosis::Diagnosis;
 use crate::examination::Examination;
 use crate::options::CheckOptions;
 use crate::orientation::odds_from_siblings;
-use crate::problem::{Problem, Unexamined};
+use crate::problem::{Obstacle, Problem, Unexamined};
 use crate::report::Report;
 use crate::rules::{Outcome, links};
 use crate::subject::{Container, Subject};
@@ -46,8 +46,9 @@ impl Subject {
             let own = odds[index]?;
             let others = odds.iter().enumerate().filter(|&(other, _)| other != index);
             let siblings = odds_from_siblings(others.filter_map(|(_, odds)| *odds));
-            // Siblings change nothing where all the evidence is for green.
-            let is_unchanged = siblings == 0.0 || (own >= 0.0 && siblings > 0.0);
+            let is_open = |it: &Diagnosis| matches!(it.obstacle, Some(Obstacle::UnknownChannel(_)));
+            let is_green = own >= 0.0 && !alone[index].diagnoses.iter().any(is_open);
+            let is_unchanged = siblings == 0.0 || (is_green && siblings > 0.0);
             (!is_unchanged).then(|| self.examine(&uses[index], options, siblings))
         };
         let revised = map_within_memory(&Vec::from_iter(0..uses.len()), with_siblings);

@@ -235,7 +235,7 @@ pub enum Authority {
     Gltf,
     /// The import settings in the file of this name.
     ImportSettings(String),
-    /// The target that was asked for.
+    /// The target that was asked for, or else the engine that imports it.
     Target(Target),
     /// The target of a model for which none was asked.
     DefaultTarget,
@@ -256,7 +256,7 @@ impl Expectation {
             by(declared, Authority::Material)
         } else if container == Container::Gltf {
             by(Green::Up, Authority::Gltf)
-        } else if let Some(target) = target {
+        } else if let Some(target) = target.or(settings.first().map(|settings| settings.engine)) {
             by(target.green(), Authority::Target(target))
         } else if container == Container::Loose {
             Self {

@@ -101,10 +101,10 @@ pub const CLEAR_OCCLUSION: Lead = Lead {
     z_score: 4.5,
     ratio: 1.6,
 };
-/// The same for a colour texture. Real maps with red flipped oppose green by 3 to 1 or more.
+/// The same for a colour texture. Pictures that have nothing to do with a map stay under 1.4 to 1.
 pub const CLEAR_COLOR: Lead = Lead {
     z_score: 4.5,
-    ratio: 2.0,
+    ratio: 1.5,
 };
 /// The lead from which seams show a reading by themselves.
 pub const DECISIVE_SEAMS: Lead = Lead {
@@ -131,6 +131,13 @@ pub const CONVINCING_Z_SCORE: f32 = 7.0;
 
 /// Green is flipped about twenty times as often as red in real files.
 pub const ODDS_OF_GREEN: f32 = 3.0;
+/// Where z is stored from 0 to 1. A popular web tool does that, and flips red. Of 13 real maps of that kind that
+/// had heights or a colour texture to tell by, 11 had red flipped.
+pub const ODDS_WITH_Z_FROM_ZERO: f32 = -1.0;
+/// Where z only roughly follows the tilt. Image filters leave it so, and about a third of their flips are of red.
+pub const ODDS_WITH_INEXACT_Z: f32 = 1.2;
+/// For exchanged channels over the same inside out. A turned picture of the other convention gives either.
+pub const ODDS_OF_EXCHANGE: f32 = 1.2;
 /// A relief that is wholly inside out is rarer again. Seams must lead by 70 to 1 to show one alone.
 pub const ODDS_OF_UPRIGHT: f32 = 3.7;
 /// A name that states the convention which the pixels seem to hold.
@@ -148,10 +155,9 @@ pub const HEIGHT_WEIGHT: f32 = 1.8;
 /// Occlusion follows the relief loosely: that of a fresh bake leads by only 2 to 1.
 pub const OCCLUSION_WEIGHT: f32 = 6.0;
 /// A colour texture that is clear at all must be able to stop a repair.
-pub const COLOR_WEIGHT: f32 = 1.8;
-/// The most that it counts. Of five real sets of textures in which it opposed green, four had red flipped and one light
-/// mortar. So it can make red the likelier, and never settles that.
-pub const MAX_ODDS_FROM_COLOR: f32 = 4.0;
+pub const COLOR_WEIGHT: f32 = 2.6;
+/// The most that it counts. Mortar is often lighter than its bricks, so alone it leaves green the likelier.
+pub const MAX_ODDS_FROM_COLOR: f32 = 2.2;
 /// The most that heights count. They may be depths, so alone they leave green the likelier.
 pub const MAX_ODDS_FROM_HEIGHTS: f32 = 2.5;
 /// The most that occlusion counts. Alone it can make red the likelier, but not show it.
@@ -164,7 +170,7 @@ pub const MAX_ODDS_FROM_SIBLINGS: f32 = 3.0;
 pub const ODDS_TO_NAME: f32 = 0.7;
 /// The odds at which the rarer fault is taken as shown: four to one.
 pub const ODDS_TO_OVERTURN: f32 = 1.4;
-/// The odds that the commoner fault must keep against a source that opposes it, to be repaired: seven to one.
+/// The odds that a repair needs against a source that opposes it, or where the odds start low: seven to one.
 pub const ODDS_TO_REPAIR: f32 = 2.0;
 
 // UV islands that disagree with the rest, in standard errors summed over the sources. Right islands of the corpus set

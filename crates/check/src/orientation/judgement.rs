@@ -25,6 +25,8 @@ pub(crate) enum Sign {
     Stated,
     /// The odds alone.
     Assumed,
+    /// The odds, which lean too little for a repair.
+    Likelier,
     /// This source and the odds disagree, and leave it the likelier by far, or else only just.
     Contested { source: EvidenceSource, is_likely: bool },
     /// Nothing: both are as likely.

@@ -19,13 +19,24 @@ use crate::thresholds::*;
 pub(super) struct Prior {
     pub axes: Axes,
     pub odds: f32,
+    /// Whether the other sign is so common in such maps that a repair needs more than these odds.
+    needs_support: bool,
 }
 
 impl Prior {
     /// For regions that the renderer reads as `rendered`.
     pub fn of(case: &Case, reading: Reading, rendered: Axes) -> Self {
         let expected = Axes::of_green(case.expectation.green);
-        let prior = |axes, odds| Self { axes, odds };
+        let prior = |axes, odds| Self {
+            axes,
+            odds,
+            needs_support: false,
+        };
+        let weak = |axes, odds| Self {
+            axes,
+            odds,
+            needs_support: true,
+        };
         match (Axes::of_reading(reading) * expected).reading() {
             Reading::AsIs if rendered == -expected => prior(rendered, 0.0),
             Reading::AsIs => prior(expected, ODDS_OF_UPRIGHT),
@@ -36,15 +47,29 @@ impl Prior {
                 Some(Flipped::Red) => prior(expected * Axes::FLIP_RED, f32::INFINITY),
                 // Where z is negated, x and y often are too.
                 None if case.survey.blue_fault == Some(BlueFault::Flipped) => prior(expected * Axes::FLIP_GREEN, 0.0),
-                None => prior(expected * Axes::FLIP_GREEN, ODDS_OF_GREEN + odds_from_name(case)),
+                None => match odds_of_filter(case) {
+                    Some(odds) => weak(expected * Axes::FLIP_GREEN, odds + odds_from_name(case)),
+                    None => prior(expected * Axes::FLIP_GREEN, ODDS_OF_GREEN + odds_from_name(case)),
+                },
             },
-            Reading::Swapped => prior(expected * Axes::SWAP, ODDS_OF_GREEN),
             // Vectors are turned with the picture once green is up; the other faults are of the stored channels.
+            Reading::Swapped => match case.options.turned {
+                Some(turn) => prior(turn.axes() * expected * Axes::FLIP_GREEN, f32::INFINITY),
+                None => weak(expected * Axes::SWAP, ODDS_OF_EXCHANGE),
+            },
             Reading::Turned => match case.options.turned {
                 Some(turn) => prior(turn.axes() * expected, f32::INFINITY),
                 None => prior(Axes::LEFT * expected, 0.0),
             },
         }
+    }
+}
+
+/// For green over red, if z is stored as image filters leave it. Unlike bakers, they often flip red.
+fn odds_of_filter(case: &Case) -> Option<f32> {
+    match case.survey.blue_fault {
+        Some(BlueFault::ZeroToOne) => Some(ODDS_WITH_Z_FROM_ZERO),
+        _ => case.survey.has_inexact_z.then_some(ODDS_WITH_INEXACT_Z),
     }
 }
 
@@ -92,7 +117,7 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
         let heights = ballot(EvidenceSource::Heights);
         ballots.extend([ballot(EvidenceSource::Occlusion), heights]);
         // Heights are often made from the colours, so the two are one source.
-        if is_green_or_red && changes_look && odds_from(heights) == 0.0 {
+        if (is_green_or_red || prior.axes.swap) && changes_look && odds_from(heights) == 0.0 {
             ballots.push(ballot(EvidenceSource::Color));
         }
     }
@@ -133,6 +158,9 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
                 changes_look && odds <= -ODDS_TO_NAME,
                 Sign::Contested { source, is_likely },
             )
+        }
+        None if prior.needs_support && odds < ODDS_TO_REPAIR && odds.abs() >= ODDS_TO_NAME => {
+            (odds < 0.0, Sign::Likelier)
         }
         None if odds < ODDS_TO_NAME && is_accused => (false, Sign::Open),
         _ => (false, if own_odds > 0.0 { Sign::Shown } else { Sign::Assumed }),

@@ -96,6 +96,7 @@ pub(super) fn other_contents(case: &Case) -> Option<Diagnosis> {
     let is_imported_as_normals = case.settings.iter().any(|settings| settings.role == Role::NormalMap);
     let severity = match claim(case) {
         Claim::Slot => Severity::Error,
+        Claim::Name if is_imported_as_normals && case.is_unused_in_folder() => Severity::Warning,
         Claim::Name if is_imported_as_normals || green_of(case.name()).is_some() => Severity::Error,
         // The setting outlives the use that it was made for.
         Claim::Setting if case.is_unused_in_folder() => Severity::Note,

@@ -116,15 +116,15 @@ impl<'a> Plan<'a> {
         diagnosis.statistics.votes = judgement.statistics.votes.clone();
         diagnosis.certainty = match judgement.sign {
             Sign::Shown | Sign::Stated => Certainty::Shown,
-            Sign::Assumed | Sign::Open => Certainty::Likely,
+            Sign::Assumed | Sign::Likelier | Sign::Open => Certainty::Likely,
             Sign::Contested { .. } => Certainty::Disputed,
         };
         let is_flip = fault.reading() == Reading::Flipped;
         match judgement.sign {
             Sign::Open if judgement.is_outlier => diagnosis.blocked_by(Obstacle::UnknownIslandAxes),
-            Sign::Open if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(None)),
+            Sign::Likelier | Sign::Open if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(None)),
             Sign::Contested { source, .. } if is_flip => diagnosis.blocked_by(Obstacle::UnknownChannel(Some(source))),
-            Sign::Open | Sign::Contested { .. } => diagnosis.blocked_by(Obstacle::UnknownTurn),
+            Sign::Likelier | Sign::Open | Sign::Contested { .. } => diagnosis.blocked_by(Obstacle::UnknownTurn),
             Sign::Assumed => {
                 diagnosis.assumption = Some(if is_flip {
                     Assumption::Green

@@ -27,7 +27,7 @@ pub(crate) fn advice(usual: String, obstacle: Option<Obstacle>) -> String {
         Obstacle::UnknownChannel(source) => format!(
             "{} Try each under a moving light, and say which makes bumps stand out: {} or {}.",
             source.map_or(
-                "Either green or red is flipped, and nothing shows which.".into(),
+                "Either green or red is flipped, and too little shows which.".into(),
                 |source| {
                     format!(
                         "Either green is flipped, as is usual, or red, as {} suggest.",
@@ -126,8 +126,9 @@ pub(crate) fn evidence(statistics: &Statistics) -> String {
         length_range,
         mean_cosine,
     } = statistics;
-    let curl =
-        curl_z_score.map(|score| format!("its slopes form a surface better that way, by {score:.0} standard errors"));
+    let curl = curl_z_score
+        .filter(|&score| score >= 1.0)
+        .map(|score| format!("its slopes form a surface better that way, by {score:.0} standard errors"));
     let measures = [
         dissent.map(|dissent| format!("{} of the telling relief disagrees", percent(dissent))),
         mean_angle.map(|angle| format!("normals are {angle:.1}° off on average")),

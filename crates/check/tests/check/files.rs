@@ -162,6 +162,20 @@ fn an_engine_that_flips_on_import_wants_directx() {
 }
 
 #[test]
+fn import_settings_name_the_engine_where_there_is_no_project() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("wall_normal.png");
+    write(&path, &flipped(hills(), Axis::Y)).unwrap();
+    assert_eq!(faults(&check_path(&path, &CheckOptions::default())), []);
+    fs::write(
+        path.with_added_extension("meta"),
+        "TextureImporter:\n  textureType: 1\n",
+    )
+    .unwrap();
+    assert_eq!(faults(&check_path(&path, &CheckOptions::default())), FLIPPED);
+}
+
+#[test]
 fn one_map_beside_a_normal_map_disputes_green_and_two_show_red() {
     let (folder, options) = (tempfile::tempdir().unwrap(), for_target(Target::Godot));
     write(folder.path().join("wall_disp_1k.png"), &hill_heights()).unwrap();

@@ -13,6 +13,7 @@ mod never_worse;
 mod pictures;
 mod planted;
 mod planting;
+mod signs;
 mod storage;
 mod together;
 mod unshown;

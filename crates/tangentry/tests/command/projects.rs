@@ -328,6 +328,18 @@ fn a_color_import_of_a_map_that_no_material_uses_is_a_note() {
 }
 
 #[test]
+fn a_picture_that_is_imported_as_normals_fails_a_folder_only_if_a_material_uses_it() {
+    let project = Project::unity(Green::Up);
+    let brown = Image::from_fn(SIDE, SIDE, BitDepth::U8, |column, _| {
+        [0.4, 0.2, (column % 8) as f32 / 64.0]
+    });
+    project.write(project.map, encode(&brown, Format::Png).unwrap());
+    assert_eq!(project.faults("Assets/Art"), ["error not-a-normal-map"]);
+    std::fs::remove_file(project.path("Assets/Oak.mat")).unwrap();
+    assert_eq!(project.faults("Assets/Art"), ["warning not-a-normal-map"]);
+}
+
+#[test]
 fn fix_keeps_the_import_of_a_map_with_other_data_beside_its_vectors() {
     let project = Project::unity(Green::Up);
     project.edit(project.settings, "textureType: 1", "textureType: 0");
@@ -498,7 +510,10 @@ fn the_colour_texture_of_its_material_stops_the_wrong_repair_of_a_loose_map() {
         );
         project.write(project.map, encode(&red_flipped, Format::Png).unwrap());
         let red = finding_on_map(&project);
-        assert!(red["code"] == "red-flipped" && red["fixable"] == false, "{red}");
+        assert!(
+            red["code"] == "green-flipped" && red["certainty"] == "disputed" && red["fixable"] == false,
+            "{red}"
+        );
     }
 }
 
