@@ -12,8 +12,9 @@ pub fn is_image(files: &Files, path: &Path) -> bool {
     tangentry_maps::is_image_path(path) || file_media_type(files, path).is_some()
 }
 
+/// The buffer of a model that was exported without a name is `.bin`, which has no extension.
 pub fn is_buffer(_: &Files, path: &Path) -> bool {
-    matches!(extension(path).as_str(), "bin" | "glbin" | "glbuf")
+    matches!(extension(path).as_str(), "bin" | "glbin" | "glbuf") || path.ends_with(".bin")
 }
 
 pub fn is_material_library(_: &Files, path: &Path) -> bool {

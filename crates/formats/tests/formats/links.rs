@@ -124,6 +124,16 @@ fn a_reference_to_another_kind_of_file_is_not_followed() {
 }
 
 #[test]
+fn a_buffer_may_have_no_name_but_its_ending() {
+    let folder = Folder::new();
+    let quad = Gltf::quad();
+    folder.write(".bin", &quad.buffer);
+    let model = folder.write("model.gltf", quad.text_with(".bin"));
+    let loaded = read_model(&model, &ReadOptions::default(), &Default::default()).unwrap();
+    assert_eq!(loaded.scene.objects[0].mesh.triangles().len(), 2);
+}
+
+#[test]
 fn a_normal_map_takes_the_place_of_a_dead_link() {
     let folder = Folder::new();
     let image = folder.image("a=b.png", FLAT);
