@@ -131,6 +131,7 @@ pub fn with_normal_map(material: &Material, image: Arc<ImageSource>) -> Relief {
     relief.texture.image = image;
     relief.kind = ReliefKind::Tangent;
     relief.green = Green::Up;
+    relief.has_other_encoding = false;
     relief
 }
 

@@ -34,6 +34,8 @@ pub struct Relief {
     pub strength: f32,
     /// Whether the relief stretches with a non-uniformly scaled object, as real geometry would.
     pub stretch: bool,
+    /// Whether its model has the map in another encoding too, which engines show in its place where they can.
+    pub has_other_encoding: bool,
 }
 
 impl From<Texture> for Relief {
@@ -44,6 +46,7 @@ impl From<Texture> for Relief {
             green: Green::Up,
             strength: 1.0,
             stretch: false,
+            has_other_encoding: false,
         }
     }
 }

@@ -27,6 +27,10 @@ pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Materia
         let mut material = material(source, |info, slot| {
             info.as_ref().map_or(Ok(None), |info| texture(info, slot))
         })?;
+        if let Some((relief, info)) = material.relief.as_mut().zip(source.normal_texture.as_ref()) {
+            let sources = || root.textures[info.index].sources();
+            relief.has_other_encoding = sources().min() != sources().max();
+        }
         for member in layers::read(&source.extensions.others, &mut material, texture)? {
             textures.reader.warn(Warning::UnreadableStatement {
                 material: crate::label(index, &source.name),
@@ -126,12 +130,7 @@ impl Textures<'_, '_> {
     fn texture(&mut self, info: &TextureInfo, user: TextureUse) -> Result<Option<Texture>, Fault> {
         let root = &self.document.root;
         let texture = item(&root.textures, info.index, "texture")?;
-        let Some(source) = texture
-            .source
-            .or(texture.extensions.webp.source)
-            .or(texture.extensions.dds.source)
-            .or(texture.extensions.basisu.source)
-        else {
+        let Some(source) = texture.sources().next() else {
             return Ok(None);
         };
         let sampler = texture

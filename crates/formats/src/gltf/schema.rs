@@ -188,6 +188,16 @@ pub const NEAREST: u32 = 9728;
 pub const CLAMP_TO_EDGE: u32 = 33071;
 pub const MIRRORED_REPEAT: u32 = 33648;
 
+impl Texture {
+    /// Its image in each encoding, the plainest first.
+    pub fn sources(&self) -> impl Iterator<Item = usize> {
+        let TextureExtensions { webp, dds, basisu } = &self.extensions;
+        [self.source, webp.source, dds.source, basisu.source]
+            .into_iter()
+            .flatten()
+    }
+}
+
 impl TextureInfo {
     /// Its texture as a normal map.
     pub fn relief(&self, texture: tangentry_scene::Texture) -> tangentry_scene::Relief {

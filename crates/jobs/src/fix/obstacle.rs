@@ -16,6 +16,8 @@ pub(super) enum Obstacle {
     InEngine,
     #[error("a material of its project uses it as a colour; {OWN_COPY}")]
     UsedAsColor,
+    #[error("its model has it in another encoding too, which engines prefer and which would stay wrong; {OWN_COPY}")]
+    OtherEncoding,
     #[error("it holds heights, which normals would replace; {OWN_COPY}")]
     Heights,
     #[error("{0} uses it too, and needs another repair or none; {OWN_COPY}")]

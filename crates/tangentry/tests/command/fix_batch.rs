@@ -333,3 +333,25 @@ fn a_gltf_gets_its_tangents_and_its_map_together() {
         assert!(project.pixels(&format!("{folder}/wall.png")) == bumps(Green::Up).bytes());
     }
 }
+
+#[test]
+fn a_map_is_not_repaired_in_only_one_of_its_encodings() {
+    let project = Project::new();
+    project.map("art/wall.png", Green::Down);
+    project.map("art/wall.webp", Green::Down);
+    project.model("art/a", "norm wall.png");
+    project.prepare("tangents art/a.obj -o art/b.gltf");
+    let mut model: Value = serde_json::from_slice(&project.files()["art/b.gltf"]).unwrap();
+    model["images"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({ "uri": "wall.webp" }));
+    model["textures"][0]["extensions"] = json!({ "EXT_texture_webp": { "source": 1 } });
+    project.write("art/b.gltf", model.to_string());
+    assert_says(&project.expect("fix art --in-place", 1, &[]), "another encoding");
+
+    project.prepare("fix art/b.gltf -o art/c.gltf");
+    let model: Value = serde_json::from_slice(&project.files()["art/c.gltf"]).unwrap();
+    let texture = model["materials"][0]["normalTexture"]["index"].as_u64().unwrap() as usize;
+    assert!(model["textures"][texture]["extensions"]["EXT_texture_webp"].is_null());
+}

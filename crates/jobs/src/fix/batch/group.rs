@@ -154,6 +154,9 @@ impl Fixer<'_> {
             {
                 return Err(Obstacle::Heights);
             }
+            if judged.relief(edit).has_other_encoding {
+                return Err(Obstacle::OtherEncoding);
+            }
             if judged.subject.surroundings.is_used_as_color(judged.source(edit)) {
                 return Err(Obstacle::UsedAsColor);
             }

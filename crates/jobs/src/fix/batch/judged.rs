@@ -35,7 +35,8 @@ impl<'a> Judged<'a> {
         self.subject.container == Container::Loose
     }
 
-    fn relief(&self, edit: &Edit) -> &Relief {
+    /// The use of the map that an edit is for.
+    pub fn relief(&self, edit: &Edit) -> &Relief {
         let material = &self.subject.scene.materials[edit.materials()[0]];
         material.relief.as_ref().expect("an edit is for the materials of a map")
     }
