@@ -1,7 +1,7 @@
 //! What the rules judge: one map, the materials that read it in the same way, and their meshes.
 
 use glam::{Mat2, Vec2, Vec3};
-use tangentry_maps::evidence::{BlueFault, Survey};
+use tangentry_maps::evidence::{BlueFault, Survey, is_normalised_black};
 use tangentry_maps::{Image, Packing};
 use tangentry_scene::{Scene, TangentRecipe, Texture};
 
@@ -203,7 +203,10 @@ impl Case<'_> {
                 .collect();
         }
         let indices = scattered_points(self.texels).map(|point| self.texels.index_at(point));
-        let is_normal = |&index: &usize| self.texels.vector(index).truncate().length_squared() < OUTSIDE_DISC;
+        let is_normal = |&index: &usize| {
+            let vector = self.texels.vector(index);
+            vector.truncate().length_squared() < OUTSIDE_DISC && !is_normalised_black(vector.into())
+        };
         indices.filter(is_normal).map(|index| (index, None)).collect()
     }
 

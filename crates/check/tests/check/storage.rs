@@ -143,3 +143,21 @@ fn z_from_zero_to_one_is_found_in_sparse_relief() {
     };
     assert!(has_it(stored) && !has_it(rivets));
 }
+
+#[test]
+fn a_coloured_background_is_no_flat_that_leans() {
+    let map = truth(0.05);
+    for (background, width) in [([54, 54, 201], 60), ([54, 54, 201], 90), ([80, 80, 235], 60)] {
+        let atlas = Image::from_fn(128, 128, map.depth(), |x, y| {
+            // A blurred border puts the medians between the two.
+            let weight = ((width as f32 + 8.0 - x as f32) / 12.0).clamp(0.0, 1.0);
+            [0, 1, 2].map(|at| weight * background[at] as f32 / 255.0 + (1.0 - weight) * map.pixel(x, y)[at])
+        });
+        let report = check_image("a_n.png", atlas, &for_target(Target::Godot));
+        assert_eq!(
+            (report.maps.len(), faults(&report)),
+            (1, Vec::new()),
+            "{background:?} {width}"
+        );
+    }
+}

@@ -15,6 +15,7 @@ mod tiling;
 mod zones;
 
 pub use curl::{Curl, Mixture, curl_by_label};
+pub use sample::is_normalised_black;
 pub use survey::{BlueFault, Kind, Survey};
 pub use tally::{Reading, Tally};
 pub use thresholds::VERDICT_RELIABILITY;

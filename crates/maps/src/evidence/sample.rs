@@ -23,11 +23,19 @@ impl Texel {
         }
     }
 
-    /// Whether it is far outside the unit disc or is middle grey, as bakers leave between islands.
+    /// Whether it is far outside the unit disc, is middle grey, or is normalised black, as is left between islands.
     pub fn is_background(&self) -> bool {
         let offsets = [0, 1, 2].map(|channel| (self.rgba[channel] - 0.5).abs());
-        offsets[0].min(offsets[1]) > 0.47 || (self.rgba[3] == 1.0 && offsets.iter().all(|&offset| offset < 0.01))
+        let is_grey = self.rgba[3] == 1.0 && offsets.iter().all(|&offset| offset < 0.01);
+        let vector = [0, 1, 2].map(|channel| 2.0 * self.rgba[channel] - 1.0);
+        offsets[0].min(offsets[1]) > 0.47 || is_grey || is_normalised_black(vector)
     }
+}
+
+/// Whether a vector is what a tool that normalises every texel makes of a black background: (54, 54, 201).
+pub fn is_normalised_black([x, y, z]: [f32; 3]) -> bool {
+    let component = 3.0_f32.sqrt().recip();
+    [-x, -y, z].iter().all(|value| (value - component).abs() < 0.02)
 }
 
 #[derive(Clone)]
@@ -182,7 +190,9 @@ impl<'a> Sample<'a> {
             return None;
         }
         let spread = self.quantile(0.5, |vector| (vector[0] - x).hypot(vector[1] - y));
-        (bias.abs() >= MIN_BIAS + spread / 4.0).then_some(bias)
+        // A coloured background can draw the medians away from a flat that is right.
+        let near = |flat: f32| self.average(|[x, y, _]| f32::from((x - flat).hypot(y - flat) < bias.abs() / 2.0));
+        (bias.abs() >= MIN_BIAS + spread / 4.0 && near(bias) > near(0.0)).then_some(bias)
     }
 
     /// Whether x and y vary about their means, and not together as the shades of a photograph do.
