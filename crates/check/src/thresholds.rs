@@ -184,8 +184,8 @@ pub const EXCHANGED_OUTLIER_Z_SCORE: f32 = 8.0;
 pub const PREFERRED_Z_SCORE: f32 = 2.5;
 /// By which anything but green must lead green.
 pub const UNUSUAL_Z_SCORE: f32 = 4.0;
-/// The most that bevels count, so that they never accuse an island alone.
-pub const MAX_BEVEL_Z_SCORE: f32 = 4.5;
+/// The most that bevels or facets count, so that neither accuses an island alone. One face sways every point on it.
+pub const MAX_SECONDING_Z_SCORE: f32 = 4.5;
 /// From which one source rules a reading out.
 pub const VETO_Z_SCORE: f32 = 2.0;
 /// The curl's margin from which its z-score counts in full. A slight bias, repeated, scores high.

@@ -183,7 +183,7 @@ impl Search<'_> {
                 .discounted_z_score()
         };
         let bevels = if self.trusts_bevels {
-            z_score(Bevels).clamp(-MAX_BEVEL_Z_SCORE, MAX_BEVEL_Z_SCORE)
+            z_score(Bevels).clamp(-MAX_SECONDING_Z_SCORE, MAX_SECONDING_Z_SCORE)
         } else {
             0.0
         };
@@ -192,7 +192,7 @@ impl Search<'_> {
         }
         let seams = z_score(Seams);
         // Seams and bevels are read at the same points, so only the stronger counts.
-        z_score(Facets) + if bevels.abs() > seams.abs() { bevels } else { seams }
+        z_score(Facets).min(MAX_SECONDING_Z_SCORE) + if bevels.abs() > seams.abs() { bevels } else { seams }
     }
 }
 
