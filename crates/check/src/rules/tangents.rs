@@ -72,21 +72,17 @@ fn broken(case: &Case, plan: &Plan) -> Option<Diagnosis> {
     kinds.dedup();
     let is_broken = |mapped: &MappedMesh, triangle| mapped.defect(triangle).is_some();
     let (place, fraction) = case.part(is_broken);
-    let severity = if kinds == [Defect::MixedW] {
-        // That flips green in a part of each triangle, where the other defects leave no frame at all. MikkTSpace itself
-        // leaves a few such triangles where a layout folds over.
-        let shows = || plan.visibility(Axes::FLIP_GREEN, is_broken).severity() > Severity::Note;
-        if fraction >= BROKEN_TANGENTS_FRACTION && shows() {
-            Severity::Warning
-        } else {
-            Severity::Note
-        }
-    } else if fraction >= BROKEN_TANGENTS_FRACTION && case.shows_relief(is_broken) {
+    // Mixed w flips green in a part of each triangle, where the other defects leave no frame at all. MikkTSpace itself
+    // leaves a few such triangles where a layout folds over.
+    let is_frameless = |mapped: &MappedMesh, triangle| mapped.defect(triangle).is_some_and(|it| it != Defect::MixedW);
+    let (_, frameless) = case.part(is_frameless);
+    let flip_shows = || plan.visibility(Axes::FLIP_GREEN, is_broken).severity() > Severity::Note;
+    let severity = if frameless >= BROKEN_TANGENTS_FRACTION && case.shows_relief(is_frameless) {
         Severity::Error
-    } else if fraction < MIN_SURFACE_FRACTION {
-        Severity::Note
-    } else {
+    } else if frameless >= MIN_SURFACE_FRACTION || (fraction >= BROKEN_TANGENTS_FRACTION && flip_shows()) {
         Severity::Warning
+    } else {
+        Severity::Note
     };
     let edit = regenerated(case, plan, &place);
     let diagnosis = Diagnosis::new(
@@ -159,7 +155,8 @@ fn not_mikktspace(case: &Case, plan: &Plan) -> Option<Diagnosis> {
         return Some(diagnose(TangentFit::Unknown, Severity::Note));
     }
     if fits_mikktspace {
-        let severity = if effect * fraction >= VISIBLE_MEAN_ANGLE {
+        // A map that tiles was made for no tangents, and other ones only turn its details.
+        let severity = if case.may_be_baked() && effect * fraction >= VISIBLE_MEAN_ANGLE {
             Severity::Error
         } else {
             Severity::Warning

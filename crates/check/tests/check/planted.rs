@@ -283,6 +283,18 @@ fn a_w_of_zero_is_not_called_a_zero_tangent() {
     assert!(message.ends_with("are without handedness (w is 0)"), "{message}");
 }
 
+#[test]
+fn one_zero_tangent_does_not_make_an_error_of_mixed_handedness() {
+    let scene = remeshed(&Fault::MixedW.plant(&BALL), |mesh| {
+        let middle = mesh.tangents.len() / 2;
+        mesh.tangents[middle][..3].fill(0.0);
+    });
+    assert_eq!(
+        check(&scene).find(Code::BadTangents).unwrap().severity,
+        Severity::Warning
+    );
+}
+
 pub fn on_shape(shape: Shape, image: Image) -> Scene {
     with_map(
         &Scene {
