@@ -1,4 +1,4 @@
-//! A flipped map that the target flips back.
+//! A flipped map that an engine flips back.
 
 use glam::Vec2;
 use tangentry_maps::Target;
@@ -17,24 +17,8 @@ pub(super) fn regrade(comparison: &Comparison, diagnoses: &mut [Diagnosis]) {
     let Some(target) = comparison.case.options.target else {
         return;
     };
-    let is_of_target = |diagnosis: &Diagnosis| {
-        use EngineDifference::{Mirroring, TextureTransform};
-        matches!(
-            diagnosis.problem,
-            Problem::EnginesDiffer {
-                difference: Mirroring | TextureTransform,
-                ..
-            }
-        )
-    };
-    let is_of_axes = |diagnosis: &Diagnosis| {
-        use Code::{AxesSwapped, GreenFlipped, RedFlipped, TangentsInverted};
-        matches!(
-            diagnosis.problem.code(),
-            GreenFlipped | RedFlipped | AxesSwapped | TangentsInverted
-        )
-    };
-    if diagnoses.iter().any(is_of_target) && diagnoses.iter().any(is_of_axes) && is_drawn_rightly(comparison, target) {
+    let is_of_target = |diagnosis: &Diagnosis| matches!(diagnosis.problem, Problem::EnginesDiffer { difference, .. } if flips(difference));
+    if diagnoses.iter().any(is_of_target) && cancels(comparison, diagnoses, target) {
         for diagnosis in diagnoses.iter_mut().filter(|it| is_of_target(it) || is_of_axes(it)) {
             diagnosis.severity = Severity::Note;
             diagnosis.circumstance = Some(Circumstance::Cancelled(target));
@@ -42,12 +26,33 @@ pub(super) fn regrade(comparison: &Comparison, diagnoses: &mut [Diagnosis]) {
     }
 }
 
-fn is_drawn_rightly(comparison: &Comparison, target: Target) -> bool {
+/// Whether a difference can flip or turn a map's axes.
+pub(super) fn flips(difference: EngineDifference) -> bool {
+    matches!(
+        difference,
+        EngineDifference::Mirroring | EngineDifference::TextureTransform
+    )
+}
+
+/// Whether an engine draws the right normals in spite of a fault of the axes among the `diagnoses`.
+pub(super) fn cancels(comparison: &Comparison, diagnoses: &[Diagnosis], engine: Target) -> bool {
+    diagnoses.iter().any(is_of_axes) && is_drawn_rightly(comparison, engine)
+}
+
+fn is_of_axes(diagnosis: &Diagnosis) -> bool {
+    use Code::{AxesSwapped, GreenFlipped, RedFlipped, TangentsInverted};
+    matches!(
+        diagnosis.problem.code(),
+        GreenFlipped | RedFlipped | AxesSwapped | TangentsInverted
+    )
+}
+
+fn is_drawn_rightly(comparison: &Comparison, engine: Target) -> bool {
     let case = comparison.case;
     let mut standard = Target::Gltf.profile();
     standard.stored_tangents = StoredTangents::Ignored;
     let [right, drawn] =
-        [standard, with_shared_tangents(target)].map(|profile| Drawing::new(case.meshes, profile, |_| 1.0));
+        [standard, with_shared_tangents(engine)].map(|profile| Drawing::new(case.meshes, profile, |_| 1.0));
     let angle = |(turn, (probe, point)): (usize, (&Probe, &SurfacePoint))| {
         let as_read = case
             .material_axes()

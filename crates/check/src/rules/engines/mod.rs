@@ -53,7 +53,7 @@ pub(super) fn diagnose(case: &Case, plan: &Plan, diagnoses: &mut Vec<Diagnosis>)
     };
     unread::regrade(case, diagnoses);
     frames::diagnose(&comparison, diagnoses);
-    diagnoses.extend(placing::diagnose(&comparison));
+    diagnoses.extend(placing::diagnose(&comparison, diagnoses));
     cancelled::regrade(&comparison, diagnoses);
 }
 

@@ -5,7 +5,7 @@ use tangentry_maps::Target;
 use tangentry_maps::profile::{MissingTangents, Profile, Strength, TexelZ};
 use tangentry_scene::{Object, TangentRecipe};
 
-use super::{Comparison, Deviations, objects_of};
+use super::{Comparison, Deviations, cancelled, objects_of};
 use crate::code::Severity;
 use crate::diagnosis::Diagnosis;
 use crate::edit::Step;
@@ -17,7 +17,8 @@ use crate::visibility::Visibility;
 /// How far from a rotation, relative to its size, a matrix must be to scale unevenly.
 const UNEVEN: f32 = 0.02;
 
-pub(super) fn diagnose(comparison: &Comparison) -> Vec<Diagnosis> {
+/// `found` are the diagnoses of the other rules.
+pub(super) fn diagnose(comparison: &Comparison, found: &[Diagnosis]) -> Vec<Diagnosis> {
     let mut differences = vec![Mirroring, UnevenScale];
     // Only glTF says what these three should look like. In other formats each engine's material has its own say.
     if comparison.is_gltf() {
@@ -25,11 +26,11 @@ pub(super) fn diagnose(comparison: &Comparison) -> Vec<Diagnosis> {
     }
     differences
         .into_iter()
-        .filter_map(|difference| of_difference(comparison, difference))
+        .filter_map(|difference| of_difference(comparison, found, difference))
         .collect()
 }
 
-fn of_difference(comparison: &Comparison, difference: EngineDifference) -> Option<Diagnosis> {
+fn of_difference(comparison: &Comparison, found: &[Diagnosis], difference: EngineDifference) -> Option<Diagnosis> {
     let case = comparison.case;
     let is_exposed = |mapped: &MappedMesh, object: usize| exposes(difference, mapped, &case.scene.objects[object]);
     let exposed_objects =
@@ -54,7 +55,12 @@ fn of_difference(comparison: &Comparison, difference: EngineDifference) -> Optio
         };
         Visibility::of(comparison.points.iter().enumerate().map(angle).collect())
     };
-    let deviations = comparison.deviations(|engine| without_and_with(difference, engine), measure);
+    let mut deviations = comparison.deviations(|engine| without_and_with(difference, engine), measure);
+    if cancelled::flips(difference) && !comparison.has_target() {
+        deviations
+            .0
+            .retain(|&(engine, _)| !cancelled::cancels(comparison, found, engine));
+    }
     let severity = |mean| severity(comparison, difference, &deviations, mean);
     let mut diagnosis = comparison.diagnosis(difference, &deviations, is_exposed, severity)?;
 

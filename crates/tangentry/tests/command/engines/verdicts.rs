@@ -224,6 +224,7 @@ fn a_map_that_suits_one_engine_is_flipped_only_for_a_target() {
         (&json!("green-flipped"), &json!(false))
     );
     assert!(finding["advice"].as_str().unwrap().contains("three.js"));
+    assert_eq!(folder.faults("mirrored.gltf"), ["error green-flipped"]);
     assert_eq!(folder.faults("mirrored.gltf --target three"), NONE);
 
     folder.run("fix mirrored.gltf --target godot -o godot.glb");
