@@ -131,8 +131,8 @@ pub const CONVINCING_Z_SCORE: f32 = 7.0;
 
 /// Green is flipped about twenty times as often as red in real files.
 pub const ODDS_OF_GREEN: f32 = 3.0;
-/// Where z is stored from 0 to 1. A popular web tool does that, and flips red. Of 13 real maps of that kind that
-/// had heights or a colour texture to tell by, 11 had red flipped.
+/// Where z is stored from 0 to 1. A popular web tool does that, and flips red. Most real maps of that kind that
+/// had heights or a colour texture to tell by had red flipped, but not all.
 pub const ODDS_WITH_Z_FROM_ZERO: f32 = -1.0;
 /// Where z only roughly follows the tilt. Image filters leave it so, and about a third of their flips are of red.
 pub const ODDS_WITH_INEXACT_Z: f32 = 1.2;
