@@ -123,6 +123,8 @@ pub(crate) enum Circumstance {
     TurnedTexture,
     /// Another fault undoes it in the target.
     Cancelled(Target),
+    /// Inverted tangents undo it on other parts of the surface.
+    PartlyCancelled,
 }
 
 /// What tangents that oppose the UVs do to the picture.
@@ -217,6 +219,8 @@ pub(crate) enum Obstacle {
     PartlyRight,
     /// A project's material gives the map a negative strength, under which a flip would leave it inside out.
     Negated,
+    /// It was taken out of a model that is not examined, whose tangents may make up for the fault.
+    Extracted,
     /// The repaired map was not judged better.
     Unproved,
     /// The repair would make the model worse in this engine.

@@ -120,6 +120,8 @@ pub struct ImportSettings {
     pub flips_green: bool,
     /// Whether it applies the sRGB curve as it samples.
     pub decodes_srgb: bool,
+    /// Whether it took the image out of a model.
+    pub is_extracted: bool,
     /// What it takes the image for.
     pub role: Role,
 }

@@ -50,7 +50,7 @@ pub use model::Model;
 pub use options::{NormalMapOverride, ReadOptions, Rigs, label};
 use output::Output;
 pub use output::{TangentCounts, Written};
-pub use read::{Format, Loaded, is_model_path, read_model};
+pub use read::{Format, ListedImage, Loaded, is_model_path, read_model};
 pub use reader::Reader;
 pub use references::mentioned_files;
 pub use texture_names::{MapName, MapRole};

@@ -1,9 +1,10 @@
 //! Reading a model of any format.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tangentry_io::Context;
-use tangentry_scene::Scene;
+use tangentry_scene::{ImageSource, Scene};
 
 use crate::{Error, Fault, Model, ReadOptions, Slot, Warning};
 
@@ -41,6 +42,17 @@ pub struct Loaded {
     pub warnings: Vec<Warning>,
     /// The model itself, then every file that was read or is referred to.
     pub files: Vec<PathBuf>,
+    /// A glTF's images, in its order.
+    pub images: Vec<ListedImage>,
+}
+
+/// An entry in a glTF's list of images.
+#[derive(Clone, Debug)]
+pub struct ListedImage {
+    /// As the file has it, which may be empty.
+    pub name: String,
+    /// The image, if it is embedded and a material uses it.
+    pub embedded: Option<Arc<ImageSource>>,
 }
 
 impl Loaded {

@@ -16,7 +16,8 @@ use crate::polygons::Losses;
 use crate::remainder::Remainder;
 use crate::udim::{UdimLinks, is_udim};
 use crate::{
-    Error, Fault, Format, Loaded, MaterialValue, ReadOptions, Slot, TextureUse, Warning, damaged, gltf, hidden, label,
+    Error, Fault, Format, ListedImage, Loaded, MaterialValue, ReadOptions, Slot, TextureUse, Warning, damaged, gltf,
+    hidden, label,
 };
 
 /// An object takes about as much memory as this many triangles.
@@ -52,6 +53,7 @@ pub struct Reader<'a> {
     images: HashMap<PathBuf, Arc<ImageSource>>,
     warnings: IndexSet<Warning>,
     files: IndexSet<PathBuf>,
+    pub(crate) listed_images: Vec<ListedImage>,
     /// What the file holds beyond its scene.
     pub(crate) remainder: Remainder,
     pub(crate) udim_links: UdimLinks,
@@ -86,6 +88,7 @@ impl<'a> Reader<'a> {
             images: HashMap::new(),
             warnings: IndexSet::new(),
             files: [path.into()].into(),
+            listed_images: Vec::new(),
             remainder: Remainder::default(),
             udim_links: UdimLinks::default(),
             needs_materials: true,
@@ -271,6 +274,7 @@ impl<'a> Reader<'a> {
             scene,
             warnings: Vec::from_iter(self.warnings),
             files: Vec::from_iter(self.files),
+            images: self.listed_images,
         };
         Ok((loaded, untiled))
     }

@@ -23,6 +23,8 @@ pub struct TextureImport {
     pub decodes_srgb: bool,
     /// How high white stands, as a fraction of the width, if the engine makes the normals from the image's brightness.
     pub height_depth: Option<f32>,
+    /// Whether the engine wrote the image, as it imported a model that holds it.
+    pub is_extracted: bool,
     pub(crate) swizzle: Swizzle,
 }
 

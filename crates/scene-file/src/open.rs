@@ -74,6 +74,7 @@ pub fn open(input: impl AsRef<Path>, options: &OpenOptions, context: &Context) -
         mut scene,
         warnings,
         files,
+        ..
     } = loaded;
     if let Some(name) = variant {
         let known = scene.variants();

@@ -72,7 +72,7 @@ pub mod formats {
         Edits, MapEdit, MapSlot, Model, ReliefEdit, TangentEdit, Written, stage_scene, write_scene,
     };
     pub use tangentry_formats::{
-        Loaded, MaterialSetting, MaterialValue, NormalMapOverride, ReadOptions, Rigs, Slot, read_model,
+        ListedImage, Loaded, MaterialSetting, MaterialValue, NormalMapOverride, ReadOptions, Rigs, Slot, read_model,
     };
     pub use tangentry_io::{Outputs, Staged};
     pub use tangentry_jobs::tangents::{TangentMethod, TangentOptions, TangentReport, add_tangents};

@@ -17,7 +17,7 @@ pub(crate) struct Judgement {
 }
 
 /// What chose between a way to take x and y and its negative.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sign {
     /// The evidence.
     Shown,
@@ -41,6 +41,11 @@ impl Sign {
 }
 
 impl Judgement {
+    /// Whether it is one of these, and not merely like one.
+    pub fn is_among(&self, judgements: &[&Self]) -> bool {
+        judgements.iter().any(|&other| std::ptr::eq(self, other))
+    }
+
     /// Which way green points, if that is at least likely.
     pub fn likely_green(&self) -> Option<Green> {
         let is_open = matches!(self.sign, Sign::Open | Sign::Contested { is_likely: false, .. });

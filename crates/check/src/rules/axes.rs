@@ -9,16 +9,17 @@ use crate::case::Case;
 use crate::code::{Certainty, Severity};
 use crate::collect::group_by;
 use crate::diagnosis::Diagnosis;
-use crate::mesh::MappedMesh;
+use crate::mesh::{MappedMesh, Probe};
 use crate::options::Flipped;
 use crate::orientation::{Judgement, Sign, UvTurn};
-use crate::problem::{Assumption, Doubt, Obstacle, Problem};
+use crate::problem::{Assumption, Circumstance, Doubt, Obstacle, Problem};
 use crate::subject::Authority;
 use crate::thresholds::{CONVINCING_Z_SCORE, MIN_SURFACE_FRACTION, RESTORED_ANGLE, VETO_Z_SCORE};
 
 pub(super) fn diagnose(case: &Case, plan: &Plan) -> Vec<Diagnosis> {
     let (outliers, mains): (Vec<_>, Vec<_>) = plan.orientation.judgements.iter().partition(|it| it.is_outlier);
-    let mut diagnoses: Vec<_> = mains.iter().flat_map(|main| of_whole(case, plan, main)).collect();
+    let alike = group_by(mains.iter().copied(), |main| (main.axes, main.sign));
+    let mut diagnoses: Vec<_> = alike.iter().flat_map(|mains| of_whole(case, plan, mains)).collect();
     let usual = mains.first().map_or(case.material_axes(), |main| main.axes);
     let disagreeing = outliers
         .into_iter()
@@ -31,8 +32,10 @@ pub(super) fn diagnose(case: &Case, plan: &Plan) -> Vec<Diagnosis> {
     diagnoses
 }
 
-/// The faults of most of a map. Where the tangents alone are to blame, or make up for it, there are none.
-fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
+/// The faults of most of a map, whose parts are judged `alike`. Where the tangents alone are to blame, or make up for
+/// it, there are none.
+fn of_whole(case: &Case, plan: &Plan, alike: &[&Judgement]) -> Vec<Diagnosis> {
+    let judgement = alike[0];
     let fault = judgement.axes * case.material_axes().inverse();
     if fault == Axes::SAME {
         let is_unexplained = case.is_negated && judgement.sign == Sign::Open;
@@ -46,7 +49,7 @@ fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
     }
     let is_wrong = |mapped: &MappedMesh, triangle| {
         let own = plan.orientation.of_region(case.region_of(mapped, triangle));
-        own.is_some_and(|own| std::ptr::eq(own, judgement)) && plan.fault(mapped, triangle) != Some(Axes::SAME)
+        own.is_some_and(|own| own.is_among(alike)) && plan.fault(mapped, triangle) != Some(Axes::SAME)
     };
     let (mut place, fraction) = if case.layout.is_some() {
         case.part(is_wrong)
@@ -58,6 +61,9 @@ fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
     }
     place.islands.clear();
     let visibility = plan.visibility(fault, is_wrong);
+    let is_cancelled = |&Probe { mapped, triangle, .. }: &Probe| {
+        mapped.is_inverted(triangle) && plan.fault(mapped, triangle) == Some(Axes::SAME)
+    };
     let diagnose = |problem| {
         let mut diagnosis = plan.support(
             Diagnosis::new(problem, Severity::Error, place.clone()).seen(visibility),
@@ -92,6 +98,14 @@ fn of_whole(case: &Case, plan: &Plan, judgement: &Judgement) -> Vec<Diagnosis> {
                 severity: Severity::Note,
                 ..diagnosis.blocked_by(Obstacle::HasTwin)
             };
+        } else if case.is_loose() && case.settings.iter().any(|it| it.is_extracted) && judgement.sign != Sign::Stated {
+            diagnosis = Diagnosis {
+                severity: Severity::Note,
+                ..diagnosis.blocked_by(Obstacle::Extracted)
+            };
+        }
+        if case.probes.iter().any(is_cancelled) {
+            diagnosis.circumstance = Some(Circumstance::PartlyCancelled);
         }
         let would_repair = diagnosis.severity > Severity::Note && !diagnosis.edit.is_empty();
         let is_negated = || {
@@ -131,9 +145,8 @@ fn problems(case: &Case, plan: &Plan, fault: Axes) -> Vec<Problem> {
 }
 
 fn of_outliers(case: &Case, plan: &Plan, outliers: &[&Judgement], usual: Axes) -> Option<Diagnosis> {
-    let is_among = |own: &Judgement| outliers.iter().any(|&outlier| std::ptr::eq(outlier, own));
     let is_chosen: Vec<_> = (0..case.region_count())
-        .map(|it| plan.orientation.of_region(it).is_some_and(is_among))
+        .map(|it| plan.orientation.of_region(it).is_some_and(|own| own.is_among(outliers)))
         .collect();
     let chosen = |mapped: &MappedMesh, triangle| is_chosen[case.region_of(mapped, triangle)];
     let (place, _) = case.part(chosen);

@@ -93,6 +93,9 @@ impl Words {
                 self.symptom = "";
                 self.advice.clear();
             }
+            Some(Circumstance::PartlyCancelled) => {
+                self.advice += " Generate the tangents again too, since some of them make up for it now."
+            }
             Some(Circumstance::TangentsUnread(engine)) => {
                 self.message += &format!("; {} does not read them", engine.profile().name);
                 self.symptom = if is_harmless {

@@ -59,6 +59,9 @@ pub(crate) fn advice(usual: String, obstacle: Option<Obstacle>) -> String {
         Obstacle::UsedAsColor => {
             "A material uses the same image as a colour, so import a copy of it as a normal map.".into()
         }
+        Obstacle::Extracted => {
+            "It was extracted from a model, whose tangents may make up for that. Check it with the model.".into()
+        }
         Obstacle::HasTwin => "Use the file beside it that is named for the other convention.".into(),
         Obstacle::WouldLoseData => format!("{usual} `tangentry fix` does not, since the other data would be lost."),
         Obstacle::PartlyRight => format!(

@@ -73,6 +73,7 @@ fn a_map_that_one_mesh_makes_up_for_stays_right_for_both() {
             .collect::<Vec<_>>(),
         [0]
     );
+    assert!(check(&shared).findings[0].advice.contains("tangents again too"));
     let repaired = assert_repaired(&shared, &expected, &beside(&CRATE, &CRATE));
 
     let allowing = CheckOptions {

@@ -12,7 +12,7 @@ use tangentry_scene::{
 use super::document::Document;
 use super::schema::{self, CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, TextureInfo};
 use super::{container, layers};
-use crate::{Fault, Reader, Slot, TextureUse, Warning, damaged, item};
+use crate::{Fault, ListedImage, Reader, Slot, TextureUse, Warning, damaged, item};
 
 /// The document's materials, in its order.
 pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Material>, Fault> {
@@ -40,6 +40,11 @@ pub fn materials(document: &Document, reader: &mut Reader) -> Result<Vec<Materia
         Ok(material)
     };
     let materials = root.materials.iter().enumerate().map(convert).collect();
+    let listed = |(image, embedded): (&schema::Image, _)| ListedImage {
+        name: image.name.clone(),
+        embedded,
+    };
+    reader.listed_images = root.images.iter().zip(textures.embedded).map(listed).collect();
     // Images that only an ignored extension uses belong to the model too.
     for reference in image_references(root, reader.path, &reader.context.files) {
         reader.refer_to_image(reader.folder(), &reference);

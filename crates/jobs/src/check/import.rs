@@ -41,6 +41,7 @@ pub(crate) fn import_settings(files: &Files, path: &Path) -> Vec<ImportSettings>
         file_name: import.file.file_name().unwrap_or_default().to_string_lossy().into(),
         flips_green: import.flips_green(),
         decodes_srgb: import.decodes_srgb,
+        is_extracted: import.is_extracted,
         role: match import.texture_type {
             _ if import.rearranges_channels() => Role::Converted,
             _ if import.height_depth.is_some() => Role::Heights,

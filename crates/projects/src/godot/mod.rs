@@ -45,6 +45,12 @@ pub(crate) fn texture_import(file: &Path, text: &str) -> Option<TextureImport> {
         },
         decodes_srgb: false,
         height_depth: None,
+        is_extracted: settings
+            .properties("remap")
+            .get("generator_parameters")
+            .get("md5")
+            .text()
+            .is_some(),
         swizzle,
     })
 }

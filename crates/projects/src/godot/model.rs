@@ -1,11 +1,11 @@
 //! What Godot makes of a model file, by its `.import` file and the scenes that use it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use tangentry_formats::{Loaded, Reader, is_image};
+use tangentry_formats::{ListedImage, Loaded, Reader, is_image};
 use tangentry_io::{Files, Link, folder_of};
-use tangentry_scene::{ImageData, Scene};
+use tangentry_scene::Scene;
 
 use super::index::{Index, MaterialId};
 use super::material;
@@ -49,7 +49,7 @@ pub fn import_model(loaded: &mut Loaded, project: &Project, reader: &mut Reader)
         }
     }
     importer.assign(&loaded.scene, &mut candidates);
-    importer.use_extracted_maps(&mut loaded.scene, reader);
+    importer.use_extracted_maps(loaded, reader);
 
     let mut unread = Vec::new();
     let bindings = candidates.choose(&loaded.scene, |id| {
@@ -138,21 +138,23 @@ impl Importer<'_> {
     }
 
     /// Godot 4 saves embedded images beside the model as `MODEL_IMAGE.png`, and draws those with their own settings.
-    fn use_extracted_maps(&self, scene: &mut Scene, reader: &mut Reader) {
+    fn use_extracted_maps(&self, Loaded { scene, images, .. }: &mut Loaded, reader: &mut Reader) {
         if self.parameters.get("gltf/embedded_image_handling").choice() != Some(EXTRACT_IMAGES) {
             return;
         }
         let model = self.path.file_stem().unwrap_or_default().display();
+        let names = extracted_names(images);
         for relief in scene
             .materials
             .iter_mut()
             .filter_map(|material| material.relief.as_mut())
         {
-            if !matches!(relief.texture.image.data, ImageData::Embedded(_)) {
+            let is_own = |image: &ListedImage| image.embedded.as_ref() == Some(&relief.texture.image);
+            let Some(index) = images.iter().position(is_own) else {
                 continue;
-            }
+            };
             for extension in ["png", "jpg", "webp"] {
-                let name = format!("{model}_{}.{extension}", stem(&relief.texture.image.name));
+                let name = format!("{model}_{}.{extension}", names[index]);
                 if let Link::Direct(file) = reader.resolver.find(reader.folder(), &name, is_image) {
                     relief.texture.image = reader.image_file(&file);
                     break;
@@ -160,4 +162,20 @@ impl Importer<'_> {
             }
         }
     }
+}
+
+/// What Godot calls each image. Its index stands in for a missing name, and sets a repeated one apart.
+fn extracted_names(images: &[ListedImage]) -> Vec<String> {
+    let mut taken = HashSet::new();
+    let name_of = |(index, image): (usize, &ListedImage)| {
+        let mut name = match stem(&image.name).trim() {
+            "" => index.to_string(),
+            name => name.replace([':', '?', '*', '"', '|', '%', '<', '>'], "_"),
+        };
+        while !taken.insert(name.clone()) {
+            name = format!("{name}_{index}");
+        }
+        name
+    };
+    images.iter().enumerate().map(name_of).collect()
 }

@@ -90,6 +90,7 @@ pub(crate) fn texture_import(file: &Path, text: &str) -> Option<TextureImport> {
         height_depth = Some(BUMP_DEPTH * bumpiness.clamp(0.0, 1.0) / DEFAULT_BUMPINESS);
     }
     Some(TextureImport {
+        is_extracted: false,
         engine: Engine::Unity,
         file: file.into(),
         texture_type,

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tangentry::Limits;
 use tangentry::maps::{BitDepth, Format, Green, Image, encode};
 use tangentry::scene::glam::Vec3;
@@ -541,4 +541,61 @@ fn a_loose_map_is_not_flipped_under_a_negative_strength() {
             "{finding}"
         );
     }
+}
+
+/// A Godot project whose `models/crate.gltf` holds a DirectX map as the last of images with these `names`.
+fn with_embedded_map(names: &[&str]) -> Project {
+    let project = Project::godot(Green::Down);
+    project.run("tangents models/crate.obj --ignore-project --normal-map art/normal.png -o models/crate.gltf");
+    let png = std::fs::read(project.path(project.map)).unwrap();
+    project.write("models/map.bin", &png);
+    let mut model: Value = serde_json::from_slice(&project.contents()[&project.path("models/crate.gltf")]).unwrap();
+    let mut append = |list: &str, item| {
+        let list = model[list].as_array_mut().unwrap();
+        list.push(item);
+        list.len() - 1
+    };
+    let buffer = append("buffers", json!({ "uri": "map.bin", "byteLength": png.len() }));
+    let view = append("bufferViews", json!({ "buffer": buffer, "byteLength": png.len() }));
+    let image = |name| json!({ "name": name, "bufferView": view, "mimeType": "image/png" });
+    model["images"] = names.iter().map(image).collect();
+    model["textures"][0]["source"] = (names.len() - 1).into();
+    project.write("models/crate.gltf", model.to_string());
+    project.write("models/crate.gltf.import", "[params]\ngltf/embedded_image_handling=1\n");
+    project
+}
+
+fn extract_map(project: &Project, name: &str) {
+    let settings = format!("{name}.import");
+    project.write(name, std::fs::read(project.path(project.map)).unwrap());
+    project.copy("texture.import", &settings);
+    project.edit(
+        &settings,
+        "[params]",
+        "generator_parameters={\n\"md5\": \"0f\"\n}\n[params]",
+    );
+}
+
+#[test]
+fn a_model_is_drawn_with_the_map_that_godot_extracted_from_it() {
+    for (names, extracted) in [
+        (&["Wood.png"][..], "crate_Wood.png"),
+        (&["", ""], "crate_1.png"),
+        (&["Image", "Other", "Image"], "crate_Image_2.png"),
+        (&["a:b"], "crate_a_b.png"),
+    ] {
+        let project = with_embedded_map(names);
+        extract_map(&project, &format!("models/{extracted}"));
+        assert_eq!(project.run("check models/crate.gltf")[0]["maps"][0]["image"], extracted);
+        project.run("fix models --in-place");
+        assert!(project.error("models/crate.gltf") < EXACT, "{extracted}");
+    }
+}
+
+#[test]
+fn an_extracted_map_is_not_flipped_without_its_model() {
+    let project = Project::godot(Green::Down);
+    extract_map(&project, "guns/rifle_2.png");
+    assert_eq!(project.faults("guns"), [""; 0]);
+    assert_eq!(project.faults("guns --flipped green"), ["error green-flipped"]);
 }
