@@ -161,3 +161,15 @@ fn a_coloured_background_is_no_flat_that_leans() {
         );
     }
 }
+
+#[test]
+fn a_right_island_among_leaning_padding_is_not_tilted() {
+    let map = truth(0.05);
+    let atlas = Image::from_fn(128, 128, map.depth(), |x, y| {
+        let [red, green, blue, _] = map.pixel(x, y);
+        let lean = if x < 24 { 0.0 } else { -0.19 };
+        [red + lean, green + lean, blue]
+    });
+    let report = check_image("a_n.png", atlas, &for_target(Target::Godot));
+    assert!(report.find(Code::BiasedFlat).is_none());
+}

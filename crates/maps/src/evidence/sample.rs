@@ -190,9 +190,11 @@ impl<'a> Sample<'a> {
             return None;
         }
         let spread = self.quantile(0.5, |vector| (vector[0] - x).hypot(vector[1] - y));
-        // A coloured background can draw the medians away from a flat that is right.
+        // Padding or a coloured background can draw the medians away from a flat that is right. More texels then lie
+        // there than as far to the other side.
         let near = |flat: f32| self.average(|[x, y, _]| f32::from((x - flat).hypot(y - flat) < bias.abs() / 2.0));
-        (bias.abs() >= MIN_BIAS + spread / 4.0 && near(bias) > near(0.0)).then_some(bias)
+        let has_right_flat = near(0.0) > near(2.0 * bias) + RIGHT_FLAT_FRACTION;
+        (bias.abs() >= MIN_BIAS + spread / 4.0 && !has_right_flat).then_some(bias)
     }
 
     /// Whether x and y vary about their means, and not together as the shades of a photograph do.

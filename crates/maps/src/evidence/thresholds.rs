@@ -135,3 +135,6 @@ pub const EXACT_FRACTION: f32 = 0.15;
 /// How far the median red and green must both be from zero for flat to lean, besides a quarter of their spread:
 /// five 8-bit steps. Right real maps stay within three.
 pub const MIN_BIAS: f32 = 0.04;
+/// The fraction of the texels that shows a part of such a map to be right. Real tiling maps that lean
+/// stay below it.
+pub const RIGHT_FLAT_FRACTION: f32 = 0.05;
