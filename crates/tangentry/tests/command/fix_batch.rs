@@ -355,3 +355,13 @@ fn a_map_is_not_repaired_in_only_one_of_its_encodings() {
     let texture = model["materials"][0]["normalTexture"]["index"].as_u64().unwrap() as usize;
     assert!(model["textures"][texture]["extensions"]["EXT_texture_webp"].is_null());
 }
+
+#[test]
+fn an_embedded_jpeg_that_is_named_for_directx_is_repaired_and_renamed() {
+    let project = Project::new();
+    project.map("wall_NormalDX.jpg", Green::Down);
+    project.model("a", "norm wall_NormalDX.jpg");
+    project.prepare("tangents a.obj -o b.glb");
+    project.expect("fix . --exclude a.obj --in-place --lossy", 0, &["b.glb"]);
+    assert_says(&project.expect("check b.glb", 0, &[]), "wall_NormalGL");
+}

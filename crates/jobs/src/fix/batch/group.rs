@@ -328,7 +328,7 @@ impl Fixer<'_> {
         if stored.is_lossy {
             image =
                 decode(&stored.bytes, &file.to_string_lossy(), &self.context.limits).map_err(Obstacle::from_error)?;
-            judged.check_stored(edit, image.clone())?;
+            judged.check_stored(edit, &judged.source(edit).with_pixels(image.clone()))?;
         }
         let output = self.output(file);
         writer
@@ -354,8 +354,7 @@ impl Fixer<'_> {
             store::check_complete(&new.warnings, &judged.subject.path).map_err(Obstacle::from_error)?;
         }
         if new.is_lossy {
-            let decoded = new.source.image_once().map_err(Obstacle::from_error)?;
-            judged.check_stored(edit, Arc::unwrap_or_clone(decoded))?;
+            judged.check_stored(edit, &new.source)?;
         }
         Ok(new.accept(&mut fixed.warnings, growth))
     }

@@ -115,13 +115,12 @@ impl<'a> Judged<'a> {
 
     /// Refuses an edit unless it still does its work once a lossy encoding has made its map into `stored`. Otherwise
     /// each run would encode the map again.
-    pub fn check_stored(&self, edit: &Edit, stored: Image) -> Result<(), Obstacle> {
+    pub fn check_stored(&self, edit: &Edit, stored: &Arc<ImageSource>) -> Result<(), Obstacle> {
         let mut subject = self.subject.clone();
         edit.apply(&mut subject.scene).map_err(Obstacle::from_error)?;
-        let source = self.source(edit).with_pixels(stored);
         for &material in edit.materials() {
             if let Some(relief) = &mut subject.scene.materials[material].relief {
-                relief.texture.image = source.clone();
+                relief.texture.image = stored.clone();
             }
         }
         let was_left = |code| {
