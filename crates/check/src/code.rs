@@ -108,9 +108,16 @@ impl Code {
     pub fn is_of_import_settings(self) -> bool {
         matches!(self, Self::ImportedAsColor | Self::ImportedAsHeights)
     }
-}
 
-impl Code {
+    /// Whether it says that some of a map's axes point the wrong way.
+    pub(crate) fn is_of_axes(self) -> bool {
+        use Code::{AxesSwapped, GreenFlipped, MixedGreen, RedFlipped, TangentsInverted};
+        matches!(
+            self,
+            GreenFlipped | RedFlipped | AxesSwapped | MixedGreen | TangentsInverted
+        )
+    }
+
     /// What it means, in a sentence.
     pub fn description(self) -> &'static str {
         strum::EnumMessage::get_documentation(&self).unwrap_or_default()

@@ -10,7 +10,7 @@ use tangentry_scene::Scene;
 
 use crate::axes::Axes;
 use crate::case::Case;
-use crate::code::Severity;
+use crate::code::{Certainty, Severity};
 use crate::diagnosis::Diagnosis;
 use crate::edit::Edit;
 use crate::mesh::{Texels, probes};
@@ -80,6 +80,13 @@ impl<'a> Examination<'a> {
     fn judge_and_prove(&self, state: State) -> Outcome {
         let mut outcome = self.judge(state);
         self.prove(state, &mut outcome);
+        // A reading of the axes that its own repair does not bear out may be wrong.
+        let is_unproved =
+            |it: &&mut Diagnosis| it.obstacle == Some(Obstacle::Unproved) && it.problem.code().is_of_axes();
+        for diagnosis in outcome.diagnoses.iter_mut().filter(is_unproved) {
+            diagnosis.severity = diagnosis.severity.min(Severity::Warning);
+            diagnosis.certainty = Certainty::Disputed;
+        }
         outcome
     }
 

@@ -39,12 +39,10 @@ pub(super) fn cancels(comparison: &Comparison, diagnoses: &[Diagnosis], engine: 
     diagnoses.iter().any(is_of_axes) && is_drawn_rightly(comparison, engine)
 }
 
+/// Whether it is a fault of the axes that one flip could undo.
 fn is_of_axes(diagnosis: &Diagnosis) -> bool {
-    use Code::{AxesSwapped, GreenFlipped, RedFlipped, TangentsInverted};
-    matches!(
-        diagnosis.problem.code(),
-        GreenFlipped | RedFlipped | AxesSwapped | TangentsInverted
-    )
+    let code = diagnosis.problem.code();
+    code.is_of_axes() && code != Code::MixedGreen
 }
 
 fn is_drawn_rightly(comparison: &Comparison, engine: Target) -> bool {
