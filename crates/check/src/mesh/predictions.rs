@@ -12,8 +12,8 @@ use crate::axes::Axes;
 
 /// The square of a tilt that is too slight to mean anything: about two degrees.
 const SLIGHT: f32 = 1.2e-3;
-/// The change of shade over four texels that counts as much as a tilt of one radian.
-const SHADE_PER_TILT: f32 = 0.5;
+/// The change of shade from one texel to the next that counts as much as a tilt of one radian.
+const SHADE_PER_TILT: f32 = 0.125;
 
 /// The weights of red, green and blue in luma, by Rec. 601.
 const LUMA: Vec3 = Vec3::new(0.299, 0.587, 0.114);
@@ -87,13 +87,18 @@ pub(crate) fn shade_predictions(
 ) -> Vec<PredictedSlope> {
     let size = [shades.width, shades.height];
     let scale = Vec2::from(size.map(|side| side as f32)) / Vec2::from(texels.size().map(|side| side as f32));
-    let radius = 2.0 / scale.min_element().min(1.0);
+    let step = 1.0 / scale.min_element().min(1.0);
     let prediction = |point: Vec2| {
         let light = |offset: Vec2| {
-            let index = index_at((point + offset * radius) * scale, size, wrap);
+            let index = index_at((point + offset * step) * scale, size, wrap);
             shade.of(shades.pixel(index % size[0], index / size[0]))
         };
-        let darkening = Vec2::new(light(-Vec2::X) - light(Vec2::X), light(Vec2::Y) - light(-Vec2::Y));
+        let slope = |reach: f32| {
+            let fall = |way: Vec2| light(-way * reach) - light(way * reach);
+            Vec2::new(fall(Vec2::X), fall(-Vec2::Y)) / (2.0 * reach)
+        };
+        // A filter's map follows the nearest texels alone, and occlusion is broader than its relief.
+        let darkening = (slope(1.0) + slope(2.0)) / 2.0;
         let index = index_at(point, texels.size(), wrap);
         PredictedSlope {
             index,

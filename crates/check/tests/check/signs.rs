@@ -2,8 +2,9 @@
 
 use tangentry_check::{CheckOptions, Code, Flipped, Report, Turned, check_image};
 use tangentry_maps::adjust::Axis;
+use tangentry_maps::height::{ToNormals, to_normals};
 use tangentry_maps::orient::{Rotation, rotated};
-use tangentry_maps::{Green, Image, Packing, Target, write};
+use tangentry_maps::{BitDepth, Green, Image, Packing, Target, write};
 
 use crate::images::{flipped, for_target};
 use crate::pictures::recoloured;
@@ -93,4 +94,23 @@ fn a_turned_picture_of_the_other_convention_is_repaired_as_the_user_says() {
             "{way}"
         );
     }
+}
+
+#[test]
+fn heights_speak_for_a_grain_of_single_texels() {
+    // Its period of four texels leaves no difference between texels that are four apart.
+    let wave = |at: f32| (at * std::f32::consts::FRAC_PI_2 + 0.4).sin();
+    let grain = crate::heights(|x, y| 0.5 + 0.1 * wave(x) * wave(y));
+    let options = ToNormals {
+        depth: 0.02,
+        bits: BitDepth::U8,
+        ..ToNormals::default()
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("wall_normal.png");
+    write(&path, &flipped(to_normals(&grain, &options), Axis::X)).unwrap();
+    write(folder.path().join("wall_height.png"), &grain).unwrap();
+    let report = check_path(&path, &for_target(Target::Godot));
+    assert_eq!(only_fault(&report), (Code::GreenFlipped, false));
+    assert!(report.findings[0].evidence.contains("height"));
 }
