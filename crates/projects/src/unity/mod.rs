@@ -8,7 +8,7 @@ mod yaml;
 
 use std::path::Path;
 
-use tangentry_io::{Files, folder_of};
+use tangentry_io::{Files, extension, folder_of};
 use tangentry_maps::height::BUMP_DEPTH;
 
 use crate::swizzle::{ChannelSource, Swizzle};
@@ -89,12 +89,14 @@ pub(crate) fn texture_import(file: &Path, text: &str) -> Option<TextureImport> {
         let bumpiness = importer.get("heightScale").number().unwrap_or(DEFAULT_BUMPINESS);
         height_depth = Some(BUMP_DEPTH * bumpiness.clamp(0.0, 1.0) / DEFAULT_BUMPINESS);
     }
+    // GPU formats of floating-point numbers have no sRGB variant.
+    let is_float = matches!(&*extension(&file.with_extension("")), "exr" | "hdr");
     Some(TextureImport {
         is_extracted: false,
         engine: Engine::Unity,
         file: file.into(),
         texture_type,
-        decodes_srgb: stated_type.is_some() && !is_normal_map && importer.get("sRGBTexture").is_on(),
+        decodes_srgb: stated_type.is_some() && !is_normal_map && !is_float && importer.get("sRGBTexture").is_on(),
         height_depth,
         swizzle,
     })

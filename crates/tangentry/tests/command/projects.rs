@@ -328,6 +328,15 @@ fn a_color_import_of_a_map_that_no_material_uses_is_a_note() {
 }
 
 #[test]
+fn floating_point_texels_are_never_decoded_as_srgb() {
+    let project = Project::unity(Green::Up);
+    project.run(&format!("map convert {} -o Assets/normal.exr", project.map));
+    project.copy("texture.meta", "Assets/normal.exr.meta");
+    project.edit("Assets/normal.exr.meta", "textureType: 1", "textureType: 0");
+    assert_eq!(project.faults("Assets/normal.exr"), [""; 0]);
+}
+
+#[test]
 fn a_picture_that_is_imported_as_normals_fails_a_folder_only_if_a_material_uses_it() {
     let project = Project::unity(Green::Up);
     let brown = Image::from_fn(SIDE, SIDE, BitDepth::U8, |column, _| {
