@@ -348,7 +348,9 @@ fn a_map_is_not_repaired_in_only_one_of_its_encodings() {
         .push(json!({ "uri": "wall.webp" }));
     model["textures"][0]["extensions"] = json!({ "EXT_texture_webp": { "source": 1 } });
     project.write("art/b.gltf", model.to_string());
-    assert_says(&project.expect("fix art --in-place", 1, &[]), "another encoding");
+    let refusal = project.expect("fix art --in-place", 1, &[]);
+    assert_says(&refusal, "another encoding");
+    assert!(!refusal.contains("does that"), "{refusal}");
 
     project.prepare("fix art/b.gltf -o art/c.gltf");
     let model: Value = serde_json::from_slice(&project.files()["art/c.gltf"]).unwrap();

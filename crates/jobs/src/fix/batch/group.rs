@@ -384,6 +384,12 @@ impl Fixer<'_> {
             }
         }
         fixed.after.shrink();
+        // What is left was refused, and a warning says why.
+        fixed
+            .after
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.fixable = false);
         if !self.destination.is_in_place() && !fixed.files.contains(&output) {
             fixed.files.push(output);
         }
