@@ -47,6 +47,8 @@ pub struct Profile {
     pub missing_tangents: MissingTangents,
     /// The UVs that this follows.
     pub tangent_uvs: TangentUvs,
+    /// Whether it applies the rotation of a glTF's texture transform.
+    pub rotates_textures: bool,
     /// How quads become triangles.
     pub quads: Quads,
     /// Where B is formed.
@@ -164,6 +166,7 @@ const GLTF: Profile = Profile {
     stored_tangents: StoredTangents::Used,
     missing_tangents: MissingTangents::MikkTSpace,
     tangent_uvs: TangentUvs::Transformed,
+    rotates_textures: true,
     quads: Quads::CutLast,
     bitangent: Bitangent::PerPixel,
     renormalizes: false,
@@ -214,6 +217,7 @@ impl Target {
             Self::Godot => Profile {
                 name: "Godot",
                 tangent_uvs: TangentUvs::FirstSet,
+                rotates_textures: false,
                 quads: Quads::CutFirstShorterInFbx,
                 bitangent: Bitangent::PerVertex,
                 z: TexelZ::Rebuilt,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Mat2, Vec2};
 use tangentry_io::memory::{self, Reservation};
 use tangentry_io::{Context, Files, Limits};
 use tangentry_maps::{Error, Image, decode_reduced, image_size};
@@ -250,6 +250,25 @@ pub struct Texture {
     pub image_from_uv: Affine2,
     /// Filtering and wrapping.
     pub sampler: Sampler,
+}
+
+impl Texture {
+    /// Whether its transform has a rotation. Rounding leaves a trace of even a half turn off the diagonal.
+    pub fn is_rotated(&self) -> bool {
+        let [_, xy, yx, _] = self.image_from_uv.matrix2.to_cols_array();
+        xy != 0.0 || yx != 0.0
+    }
+
+    /// It with only the scale and the offset of its transform.
+    pub fn unrotated(&self) -> Self {
+        let mut texture = self.clone();
+        if self.is_rotated() {
+            let [x_axis, y_axis] = [0, 1].map(|index| self.image_from_uv.matrix2.col(index));
+            let height = y_axis.length().copysign(x_axis.perp_dot(y_axis));
+            texture.image_from_uv.matrix2 = Mat2::from_diagonal(Vec2::new(x_axis.length(), height));
+        }
+        texture
+    }
 }
 
 impl From<Arc<ImageSource>> for Texture {

@@ -77,9 +77,13 @@ impl MappedMesh {
     /// That of objects that share a mesh and a material, or `None` if the mesh lacks the texture's UVs.
     /// Its picture is one texel until it is given a size.
     pub fn new(scene: &Scene, objects: &[usize], material: usize, relief: &Relief, target: Target) -> Option<Self> {
-        let texture = &relief.texture;
-        let recipe = TangentRecipe::of_texture(texture);
         let format = scene.objects[objects[0]].format;
+        let texture = if format == SourceFormat::Gltf && !target.profile().rotates_textures {
+            relief.texture.unrotated()
+        } else {
+            relief.texture.clone()
+        };
+        let recipe = TangentRecipe::of_texture(&texture);
         let mut mesh = scene.objects[objects[0]].mesh_at_rest().clone();
         mesh.uv_set(texture.uv_set)?;
         if let Cow::Owned(cut) = MeshImport::new(&target.profile(), &mesh, format, recipe).cut(&mesh) {
@@ -99,7 +103,7 @@ impl MappedMesh {
             areas: Self::areas_of(scene, objects),
             mesh,
             format,
-            texture: texture.clone(),
+            texture,
             strength: relief.strength,
             islands: islands?,
             first_island: 0,

@@ -55,7 +55,11 @@ fn of_difference(comparison: &Comparison, found: &[Diagnosis], difference: Engin
         };
         Visibility::of(comparison.points.iter().enumerate().map(angle).collect())
     };
-    let mut deviations = comparison.deviations(|engine| without_and_with(difference, engine), measure);
+    let is_rotation = difference == TextureTransform && case.meshes.iter().any(|mapped| mapped.texture.is_rotated());
+    let profiles = |engine: Target| {
+        without_and_with(difference, engine).filter(|_| !is_rotation || engine.profile().rotates_textures)
+    };
+    let mut deviations = comparison.deviations(profiles, measure);
     if cancelled::flips(difference) && !comparison.has_target() {
         deviations
             .0

@@ -179,20 +179,34 @@ fn a_rotated_texture_gets_the_tangents_on_which_engines_agree() {
     folder.write_with_tangents("stale.gltf", &rotate);
     assert_eq!(
         folder.faults("bare.gltf"),
-        ["warning engines-differ blender godot bevy filament"]
+        ["warning engines-differ blender bevy filament"]
     );
     assert_eq!(folder.faults("bare.gltf --target three"), NONE);
-    assert_eq!(
-        folder.faults("bare.gltf --target godot"),
-        ["error engines-differ godot"]
-    );
+    assert_eq!(folder.faults("bare.gltf --target bevy"), ["error engines-differ bevy"]);
     assert_eq!(folder.faults("stale.gltf"), ["error tangents-not-mikktspace"]);
-    for arguments in ["bare.gltf", "bare.gltf --target godot", "stale.gltf"] {
+    for arguments in ["bare.gltf", "bare.gltf --target bevy", "stale.gltf"] {
         folder.run(&format!("fix {arguments} -o fixed.glb --force"));
         assert_eq!(folder.faults("fixed.glb"), NONE);
-        for engine in [Target::Three, Target::Godot] {
+        for engine in [Target::Three, Target::Bevy] {
             assert!(folder.apart(("fixed.glb", engine), ("bare.gltf", Target::Three)) < 0.5);
         }
+    }
+}
+
+#[test]
+fn godot_needs_the_tangents_of_the_unrotated_texture() {
+    for rotation in [FRAC_PI_2, 2.0 * FRAC_PI_2] {
+        let folder = Folder::with_waves(Mat3::IDENTITY);
+        let rotate = transformed(json!({"rotation": rotation}));
+        folder.write_gltf("bare.gltf", &rotate);
+        folder.write_with_tangents("plain.gltf", &rotate);
+        for model in ["bare.gltf", "plain.gltf"] {
+            assert_eq!(folder.faults(&format!("{model} --target godot")), NONE);
+            let (_, fixed) = folder.try_run(&format!("fix {model} --target godot --deny missing-tangents --dry-run"));
+            assert_eq!(fixed["repaired"], json!([]), "{model}");
+        }
+        folder.run("tangents bare.gltf -o turned.gltf");
+        assert_ne!(folder.faults("turned.gltf --target godot"), NONE);
     }
 }
 
