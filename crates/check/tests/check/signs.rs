@@ -114,3 +114,15 @@ fn heights_speak_for_a_grain_of_single_texels() {
     assert_eq!(only_fault(&report), (Code::GreenFlipped, false));
     assert!(report.findings[0].evidence.contains("height"));
 }
+
+#[test]
+fn occlusion_that_contradicts_the_heights_settles_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("NormalMap.png");
+    write(&path, &flipped(hills(), Axis::X)).unwrap();
+    write(folder.path().join("DisplacementMap.png"), &hill_heights()).unwrap();
+    let inside_out = recoloured(&hill_heights(), |[height, ..]| [1.0 - height]);
+    write(folder.path().join("AmbientOcclusionMap.png"), &inside_out).unwrap();
+    let report = check_path(&path, &for_target(Target::Godot));
+    assert_eq!(only_fault(&report), (Code::GreenFlipped, false));
+}
