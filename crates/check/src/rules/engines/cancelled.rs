@@ -17,7 +17,10 @@ pub(super) fn regrade(comparison: &Comparison, diagnoses: &mut [Diagnosis]) {
     let Some(target) = comparison.case.options.target else {
         return;
     };
-    let is_of_target = |diagnosis: &Diagnosis| matches!(diagnosis.problem, Problem::EnginesDiffer { difference, .. } if flips(difference));
+    let is_of_target = |diagnosis: &Diagnosis| match diagnosis.problem {
+        Problem::EnginesDiffer { difference, .. } => flips(difference),
+        _ => false,
+    };
     if diagnoses.iter().any(is_of_target) && cancels(comparison, diagnoses, target) {
         for diagnosis in diagnoses.iter_mut().filter(|it| is_of_target(it) || is_of_axes(it)) {
             diagnosis.severity = Severity::Note;
