@@ -18,6 +18,8 @@ pub(super) enum Obstacle {
     UsedAsColor,
     #[error("its model has it in another encoding too, which engines prefer and which would stay wrong; {OWN_COPY}")]
     OtherEncoding,
+    #[error("the copy inside its model would not suit the new tangents; {OWN_COPY}")]
+    Extracted,
     #[error("it holds heights, which normals would replace; {OWN_COPY}")]
     Heights,
     #[error("{0} uses it too, and needs another repair or none; {OWN_COPY}")]

@@ -608,3 +608,18 @@ fn an_extracted_map_is_not_flipped_without_its_model() {
     assert_eq!(project.faults("guns"), [""; 0]);
     assert_eq!(project.faults("guns --flipped green"), ["error green-flipped"]);
 }
+
+#[test]
+fn an_extracted_map_does_not_change_together_with_its_models_tangents() {
+    let project = with_embedded_map(&[""]);
+    extract_map(&project, "models/crate_0.png");
+    project.edit("models/crate.gltf", "\"TANGENT\"", "\"_UNUSED\"");
+    let before = project.contents();
+    let reports = project.run("fix models --in-place --deny missing-tangents");
+    assert!(
+        reports
+            .iter()
+            .any(|it| it["warnings"].to_string().contains("inside its model"))
+    );
+    assert!(project.contents() == before);
+}

@@ -157,6 +157,10 @@ impl Fixer<'_> {
             if judged.relief(edit).has_other_encoding {
                 return Err(Obstacle::OtherEncoding);
             }
+            let imports = judged.subject.surroundings.import_settings(judged.source(edit));
+            if judged.changes_model(edit) && imports.iter().any(|it| it.is_extracted) {
+                return Err(Obstacle::Extracted);
+            }
             if judged.subject.surroundings.is_used_as_color(judged.source(edit)) {
                 return Err(Obstacle::UsedAsColor);
             }
