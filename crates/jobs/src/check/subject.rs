@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tangentry_check::{BrokenLink, CheckOptions, Container, MaterialName, Report, Role, Subject, Unexamined};
 use tangentry_formats::{Format, ReadOptions, Slot, TextureUse, Warning};
-use tangentry_io::{Context, Files};
+use tangentry_io::{Context, Files, extension};
 use tangentry_maps::is_image_path;
 use tangentry_maps::names::says_normal_map;
 use tangentry_scene::{ImageData, ImageSource, Scene};
@@ -64,9 +64,9 @@ pub(crate) fn check_input(input: &Input, origin: Origin, job: &CheckJob, context
     }
 }
 
-/// Whether a file that cannot be read is only named like a picture, as is common in projects, and fails nothing.
+/// Whether a file that cannot be read fails nothing, as it is only named like a picture or is an artist's working file.
 pub(crate) fn is_stray_file(path: &Path, context: &Context) -> bool {
-    is_any_picture(path, context) && is_misnamed(path, context)
+    is_any_picture(path, context) && (extension(path) == "psd" || is_misnamed(path, context))
 }
 
 /// Whether a file starts like no image. One that does and cannot be read is damaged, as is any TGA, which has no

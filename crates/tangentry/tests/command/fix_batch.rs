@@ -367,3 +367,13 @@ fn an_embedded_jpeg_that_is_named_for_directx_is_repaired_and_renamed() {
     project.expect("fix . --exclude a.obj --in-place --lossy", 0, &["b.glb"]);
     assert_says(&project.expect("check b.glb", 0, &[]), "wall_NormalGL");
 }
+
+#[test]
+fn an_unreadable_working_file_fails_a_folder_only_as_a_normal_map() {
+    let project = Project::new();
+    project.write("sketch.psd", b"8BPS\0\x01");
+    project.expect("check .", 0, &[]);
+    project.expect("fix . --in-place", 0, &[]);
+    project.write("wall_normal.psd", b"8BPS\0\x01");
+    project.expect("check .", 2, &[]);
+}
