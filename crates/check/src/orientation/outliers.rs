@@ -5,7 +5,7 @@ use super::evidence::{Evidence, curl_z_score};
 use super::judgement::{Judgement, Sign};
 use crate::axes::Axes;
 use crate::collect::group_by;
-use crate::statistics::EvidenceSource::{Bevels, Facets, Seams};
+use crate::statistics::EvidenceSource::{Bevels, Facets, Occlusion, Seams};
 use crate::statistics::Statistics;
 use crate::thresholds::*;
 
@@ -150,7 +150,11 @@ impl Search<'_> {
         let mut rivals = other_readings(usual).filter(|&rival| rival != axes);
         // A whole mesh comes from another tool. One island is as often mirrored left to right, which flips red.
         let is_green_likely = regions.len() > 1 || green == self.evidence.rendered[regions[0]];
-        let sign = if rivals.all(|rival| z_score(axes, rival) >= PREFERRED_Z_SCORE) {
+        let inside_out = || self.evidence.compare(Occlusion, regions, -axes, axes).votes;
+        let is_disputed = axes != green && inside_out().z_score() >= VETO_Z_SCORE;
+        let sign = if is_disputed {
+            Sign::Open
+        } else if rivals.all(|rival| z_score(axes, rival) >= PREFERRED_Z_SCORE) {
             Sign::Shown
         } else if is_green_likely && !is_green_in_doubt {
             Sign::Assumed

@@ -419,3 +419,26 @@ proptest! {
         prop_assert!(report.repaired(&scene).is_ok());
     }
 }
+
+#[test]
+fn an_island_is_not_turned_inside_out_against_its_occlusion() {
+    let recipe = Recipe {
+        studs: 200,
+        occlusion: true,
+        ..Recipe::new(Body::Crate)
+    };
+    let right = recipe.bake();
+    let (island, size) = (texels_of(&right, &islands(&right)[2]), map(&right).width);
+    let red = Image::from_fn(size, size, map(&right).depth(), |x, y| {
+        let [red, green, blue, _] = map(&right).pixel(x, y);
+        [if island[y * size + x] { 1.0 - red } else { red }, green, blue]
+    });
+    let mut planted = with_map(&right, "map.png", red);
+    let is_fixable = |scene: &Scene| check(scene).find(Code::MixedGreen).unwrap().fixable;
+    assert!(is_fixable(&planted));
+
+    let (occlusion, _) = planted.materials[0].occlusion_texture.as_mut().unwrap();
+    let inverted = crate::pictures::recoloured(&occlusion.image.image().unwrap(), |[light, ..]| [1.0 - light]);
+    occlusion.image = occlusion.image.with_pixels(inverted);
+    assert!(!is_fixable(&planted));
+}
