@@ -157,8 +157,8 @@ impl Fixer<'_> {
             if judged.relief(edit).has_other_encoding {
                 return Err(Obstacle::OtherEncoding);
             }
-            let imports = judged.subject.surroundings.import_settings(judged.source(edit));
-            if judged.changes_model(edit) && imports.iter().any(|it| it.is_extracted) {
+            let imports = || judged.subject.surroundings.import_settings(judged.source(edit));
+            if judged.changes_model(edit) && imports().iter().any(|it| it.is_extracted) {
                 return Err(Obstacle::Extracted);
             }
             if judged.subject.surroundings.is_used_as_color(judged.source(edit)) {
@@ -389,11 +389,9 @@ impl Fixer<'_> {
         }
         fixed.after.shrink();
         // What is left was refused, and a warning says why.
-        fixed
-            .after
-            .findings
-            .iter_mut()
-            .for_each(|finding| finding.fixable = false);
+        for finding in &mut fixed.after.findings {
+            finding.fixable = false;
+        }
         if !self.destination.is_in_place() && !fixed.files.contains(&output) {
             fixed.files.push(output);
         }
