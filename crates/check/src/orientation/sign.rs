@@ -114,11 +114,12 @@ pub(super) fn choose(evidence: &Evidence, regions: &[usize], shown: ShownReading
     // Decoding other images is worth it only where they could tip the balance.
     let is_in_question = is_accused || sum(&ballots) < 0.0;
     if is_in_question && prior.odds + sum(&ballots) < ODDS_TO_REPAIR + MAX_ODDS_FROM_OCCLUSION {
-        let heights = ballot(EvidenceSource::Heights);
+        let [heights, occlusion] = [EvidenceSource::Heights, EvidenceSource::Occlusion].map(ballot);
         // A filter may have made occlusion from the same heights, inside out, so it cannot outvote them.
-        let occlusion =
-            Some(ballot(EvidenceSource::Occlusion)).filter(|&it| odds_from(heights) >= 0.0 || odds_from(it) < 0.0);
-        ballots.extend(occlusion.into_iter().chain([heights]));
+        if odds_from(heights) >= 0.0 || odds_from(occlusion) < 0.0 {
+            ballots.push(occlusion);
+        }
+        ballots.push(heights);
         // Heights are often made from the colours, so the two are one source.
         if (is_green_or_red || prior.axes.swap) && changes_look && odds_from(heights) == 0.0 {
             ballots.push(ballot(EvidenceSource::Color));

@@ -11,15 +11,21 @@ use crate::pictures::recoloured;
 use crate::planting::on_disk::check_path;
 use crate::{faults, hill_heights, hills};
 
-/// The report on a map for Godot, with the hills' heights beside it in a file of this name.
-fn check_beside(map: &Image, companion: Option<&str>) -> Report {
+/// The report on a map for Godot, which is the first of these files of a folder.
+fn check_first(files: &[(&str, &Image)]) -> Report {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("wall_normal.png");
-    write(&path, map).unwrap();
-    if let Some(name) = companion {
-        write(folder.path().join(name), &hill_heights()).unwrap();
+    for (name, image) in files {
+        write(folder.path().join(name), image).unwrap();
     }
-    check_path(&path, &for_target(Target::Godot))
+    check_path(&folder.path().join(files[0].0), &for_target(Target::Godot))
+}
+
+/// The same with the hills' heights beside it in a file of this name.
+fn check_beside(map: &Image, companion: Option<&str>) -> Report {
+    let heights = hill_heights();
+    let mut files = vec![("wall_normal.png", map)];
+    files.extend(companion.map(|name| (name, &heights)));
+    check_first(&files)
 }
 
 fn only_fault(report: &Report) -> (Code, bool) {
@@ -106,23 +112,19 @@ fn heights_speak_for_a_grain_of_single_texels() {
         bits: BitDepth::U8,
         ..ToNormals::default()
     };
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("wall_normal.png");
-    write(&path, &flipped(to_normals(&grain, &options), Axis::X)).unwrap();
-    write(folder.path().join("wall_height.png"), &grain).unwrap();
-    let report = check_path(&path, &for_target(Target::Godot));
+    let red = flipped(to_normals(&grain, &options), Axis::X);
+    let report = check_first(&[("wall_normal.png", &red), ("wall_height.png", &grain)]);
     assert_eq!(only_fault(&report), (Code::GreenFlipped, false));
     assert!(report.findings[0].evidence.contains("height"));
 }
 
 #[test]
 fn occlusion_that_contradicts_the_heights_settles_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("NormalMap.png");
-    write(&path, &flipped(hills(), Axis::X)).unwrap();
-    write(folder.path().join("DisplacementMap.png"), &hill_heights()).unwrap();
     let inside_out = recoloured(&hill_heights(), |[height, ..]| [1.0 - height]);
-    write(folder.path().join("AmbientOcclusionMap.png"), &inside_out).unwrap();
-    let report = check_path(&path, &for_target(Target::Godot));
+    let report = check_first(&[
+        ("NormalMap.png", &flipped(hills(), Axis::X)),
+        ("DisplacementMap.png", &hill_heights()),
+        ("AmbientOcclusionMap.png", &inside_out),
+    ]);
     assert_eq!(only_fault(&report), (Code::GreenFlipped, false));
 }
